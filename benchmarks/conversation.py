@@ -4,7 +4,7 @@ import json
 import time
 from typing import Any, cast
 
-from hearth.enforce import prompt
+from hearth.enforce import history
 from hearth.gate import asks, results
 from hearth.gate.addresses import typed_addresses
 from hearth.gate.attempt import Attempt
@@ -63,7 +63,7 @@ class Conversation:
 
     def situation(self) -> Situation:
         """After the model call that precedes a tool call."""
-        self._run.outside = prompt.outside_text({"messages": self._messages}, self._run)
+        self._run.outside = history.outside_text({"messages": self._messages}, self._run)
         return self._run.situation()
 
     def _start_turn(self, reading: Reading) -> None:

@@ -14,8 +14,8 @@ from .agents.tools import TOOLS as AGENT_TOOLS
 from .approvals.runner import Runner
 from .attention.tools import TOOLS as ATTENTION_TOOLS
 from .checks.tools import check_tools
-from .enforce.fixed_calls import fixed_call
 from .enforce.model_calls import Endpoint, ModelGuard
+from .enforce.stored_calls import fixed_call
 from .enforce.tool_calls import ToolGuard, refusal
 from .front_door import router
 from .front_door.door import Door

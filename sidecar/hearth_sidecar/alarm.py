@@ -7,6 +7,7 @@ from hearth.wire.people import Address
 from hearth.wire.words import say
 
 from .audit import chain
+from .durations import HOUR
 from .errors import OperatorError
 from .install.hermes_home import HermesHome
 from .install.telegram_bot import Bot
@@ -15,7 +16,7 @@ from .store.database import Store
 
 log = logging.getLogger(__name__)
 
-_QUIET_AFTER_TELLING = 3600
+_QUIET_AFTER_TELLING = HOUR
 
 
 class Alarm:
@@ -30,8 +31,7 @@ class Alarm:
                 return
             self._told_at = tx.now
             chain.record(tx, "plugin.silent")
-            admins = [person for person in directory.everyone(tx) if person.role == "admin"]
-            chats = [(directory.direct_chat(tx, admin), admin.language) for admin in admins]
+            chats = [(directory.direct_chat(tx, one), one.language) for one in directory.admins(tx)]
         for chat, language in chats:
             if chat:
                 message = (chat, say(language, "operator.silent"))

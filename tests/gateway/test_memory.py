@@ -187,7 +187,7 @@ def test_the_menu_shows_the_budget_and_switches_edits_and_restores_an_entry(hous
     alice.expect("Remembered")
     house.turn(alice, "What do you remember?", call("hearth_menu", menu="memories"))
     listing = alice.expect("What I remember")
-    assert re.search(r"you wrote this on \d{4}.*▱ \d+%", listing.text, re.DOTALL)
+    assert re.search(r"you wrote this on \d{4}.*░ \d+%", listing.text, re.DOTALL)
     alice.tap(listing, "Open 1")
     menu = alice.expect("My bike")
 

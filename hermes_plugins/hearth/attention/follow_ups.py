@@ -6,13 +6,13 @@ from contextlib import suppress
 from typing import Any, cast, get_args
 
 from ..chat.commands import Asked, rows
+from ..chat.listing import Listing
 from ..chat.messages import Outgoing
 from ..schedule import times
 from ..wire import attention as wire
 from ..wire.base import Declined, Speaker
 from ..wire.outbox import Button
 from ..wire.words import quoted
-from .listing import Listing
 
 # Anything else after the command is the title of a new one.
 _ABOUT_ONE = re.compile(rf"([a-z]+) ([0-9a-f]{{{wire.SHORT_ID_LENGTH}}})(?:\s+(.*))?", re.DOTALL)

@@ -3,11 +3,11 @@
 from typing import cast, get_args
 
 from ..chat.commands import Asked, rows
+from ..chat.listing import Listing
 from ..chat.messages import Outgoing
 from ..wire import attention as wire
 from ..wire.outbox import Button
 from ..wire.words import quoted
-from .listing import Listing
 
 _OPENED_LENGTH = 12_000
 

@@ -15,8 +15,8 @@ _SECRETS = re.compile(
     re.IGNORECASE,
 )
 # Hermes would read the file, run git or fetch the URL, with no tool call.
-_REFERENCE = re.compile(r"(?<![\w/])@(?=(?:diff|staged)\b|(?:file|folder|git|url):)")
+REFERENCE = re.compile(r"(?<![\w/])@(?=(?:diff|staged)\b|(?:file|folder|git|url):)")
 
 
 def scrubbed(text: str) -> str:
-    return _REFERENCE.sub("@ ", _SECRETS.sub("[removed]", text))
+    return REFERENCE.sub("@ ", _SECRETS.sub("[removed]", text))

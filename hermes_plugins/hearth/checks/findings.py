@@ -79,7 +79,7 @@ def _flaw_of_evidence(finding: Finding, situation: Situation) -> str:
     elif not (read := [one for one in read if one.origin == _TOOL + finding.source]):
         return "NO_SOURCE"
     quote = words(finding.quote)
-    found = any(_spaced(quote) in _spaced(words(passage.text)) for passage in read)
+    found = any(_spaced(quote) in passage.words for passage in read)
     return "" if found and len(quote) >= _SHORTEST_QUOTE else "NOT_CHECKED_NOW"
 
 

@@ -4,6 +4,7 @@ import json
 import time
 from collections.abc import Callable
 from functools import partial
+from itertools import accumulate
 from typing import Any
 
 from pydantic import Field
@@ -136,6 +137,5 @@ def _typed_lately(run: Run, user_texts: UserTexts) -> list[str]:
         for text in user_texts(session_id)
         if situation.holds(allowed.typed_messages, message_digest(text))
     ]
-    while len(json.dumps(typed, ensure_ascii=False)) > _REREAD_LENGTH:
-        del typed[0]
-    return typed
+    sizes = accumulate(len(json.dumps(text, ensure_ascii=False)) + 2 for text in reversed(typed))
+    return typed[len(typed) - sum(size <= _REREAD_LENGTH for size in sizes) :]

@@ -26,7 +26,7 @@ from ..wire.ledger import METER, Meter
 from ..wire.money import limit_words
 from ..wire.runs import MODEL_CALL
 from ..wire.words import catalogue, say
-from . import prompt
+from . import history, prompt
 
 log = logging.getLogger(__name__)
 
@@ -117,7 +117,7 @@ class ModelGuard:
             return run.refusal
         if first:
             self._arrivals.take_in(run, "".join(api_modes.user_texts(request)[-1:]))
-        run.outside = prompt.outside_text(request, run)
+        run.outside = history.outside_text(request, run)
         request = prompt.build(endpoint.api_mode, request, run, run.allowance.started_at)
         request = usage.with_model(endpoint.api_mode, request, run.snapshot.model)
         run.tools_sent = max(run.tools_sent or 0, len(request.get("tools", ())))

@@ -1,4 +1,4 @@
-"""What Hearth adds to a model request, and what it reads back from the history."""
+"""What Hearth adds to a model request."""
 
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -6,12 +6,11 @@ from zoneinfo import ZoneInfo
 from ..agents import context as agent_context
 from ..approvals import outcomes
 from ..connectors.calls import account_parameter
-from ..gate import outside, rules
+from ..gate import rules
 from ..hermes import api_modes, briefing, session
 from ..hermes.api_modes import ModelRequest
 from ..identity.run import Run
-from ..identity.turns import message_digest
-from ..identity.typed import CHOICE, without_markers
+from ..identity.typed import CHOICE
 from ..memory import context
 from ..spaces.arrivals import with_space_paths
 from ..wire.base import ToolSchema
@@ -106,31 +105,3 @@ def _is_offered(tool: str, run: Run) -> bool:
     if tool in briefing.SUPERSEDED and rules.is_offered(briefing.SUPERSEDED[tool], run.snapshot):
         return False
     return rules.is_offered(tool, run.snapshot)
-
-
-def outside_text(request: ModelRequest, run: Run) -> outside.OutsideText:
-    """All the outside text that the model can see in this request, before `build` adds to it."""
-    if not run.snapshot.mark:
-        return outside.OutsideText()
-    given = list(api_modes.all_texts(request, by_model=False))
-    found = [block for text in given for block in outside.blocks_in(text)]
-    found += [(f"tool:{outcome.tool}", outcome.result) for outcome in run.outcomes]
-    if run.agent and run.agent.owner:
-        housemates = (run.agent.persona, *(skill.files["SKILL.md"] for skill in run.skills or ()))
-        found += [("persona", text) for text in housemates]
-    if run.parent is None:
-        is_event = run.snapshot.room.kind == "event"
-        found.append(("event" if is_event else run.reading.origin, run.reading.untyped))
-        situation = run.situation()
-        for text in api_modes.user_texts(request)[:-1]:
-            if not situation.holds(run.snapshot.typed_messages, message_digest(text)):
-                found.append(("message", without_markers(text)))
-    # Keeping the passages of the previous request keeps their indexes.
-    inherited = run.parent.outside if run.parent else outside.OutsideText()
-    passages = dict.fromkeys((*inherited.passages, *run.outside.passages))
-    passages.update((outside.Passage(origin, text), None) for origin, text in found if text)
-    everything = (*given, *api_modes.all_texts(request, by_model=True))
-    compressed = any(api_modes.COMPRESSION_MARKER in text for text in everything)
-    # A delegated run cannot see what the run that asked for it has read.
-    unseen = compressed or inherited.incomplete or run.snapshot.history_unknown or bool(run.task)
-    return outside.OutsideText(tuple(passages), unseen)

@@ -28,6 +28,7 @@ from ..wire.connectors import CONNECTION_ARGUMENT, PREVIEW_CONNECTOR, READ_CONNE
 from ..wire.display import summary, tool_title
 from ..wire.runs import NOTE_SEARCH, Searched
 from ..wire.words import say
+from .stored_calls import stored_call
 
 _LOST_OUTCOME = json.dumps({"error": "The outcome was lost: it may have happened. Do not retry."})
 # In a parallel batch Hermes calls the middleware again from inside `next_call`.
@@ -155,8 +156,5 @@ def _judge(
         return Ruling("refuse", verdict.rule)
     attempt = Attempt.of(tool, values, situation)
     stored = verdict.action == "ask" or verdict.rule.startswith("9.")
-    also_to = preview.recipients if preview else ()
-    call = asks.stored_call(attempt, verdict, tools.pin(tool), also_to) if stored else None
-    if call and (declared := situation.snapshot.connector_tools.get(tool)):
-        call = connector_calls.described(call, declared, values, preview)
+    call = stored_call(attempt, verdict, preview) if stored else None
     return Ruling(verdict.action, verdict.rule, asks.result_origin(attempt), call)

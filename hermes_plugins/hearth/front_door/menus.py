@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Literal
+from typing import Any
 
 from pydantic import Field
 
@@ -49,28 +49,7 @@ _MENUS: dict[str, Callable[[Asked], Outgoing]] = {
 
 
 class _Menu(ToolArguments):
-    menu: Literal[
-        "help",
-        "waiting",
-        "follow_ups",
-        "research",
-        "memories",
-        "forget",
-        "export",
-        "lists",
-        "permissions",
-        "profile",
-        "invite",
-        "stop",
-        "schedules",
-        "checks",
-        "connections",
-        "agents",
-        "skills",
-        "model",
-        "cost",
-        "why",
-    ]
+    menu: str = Field(json_schema_extra={"enum": [*_MENUS]})
     about: str = Field(
         default="",
         max_length=200,
@@ -80,6 +59,8 @@ class _Menu(ToolArguments):
 
 def menu_tool(post: Callable[[Address, Outgoing], None]) -> OwnTool[Any]:
     def show(run: Run, given: _Menu) -> dict[str, Any]:
+        if given.menu not in _MENUS:
+            return {"error": f"menu: one of {', '.join(_MENUS)}"}
         if run.use("hearth_menu") > _MENUS_IN_A_TURN:
             return {"error": "Enough menus for one turn."}
         snapshot = run.snapshot

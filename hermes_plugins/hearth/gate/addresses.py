@@ -87,6 +87,11 @@ def links_in(text: str) -> list[str]:
     return [trim_link(match.group()) for match in LINK.finditer(text)]
 
 
+def urls_in(text: str) -> tuple[str, ...]:
+    """The web links in a text, in their canonical form."""
+    return tuple(filter(None, map(canonical_url, links_in(text))))
+
+
 def emails_in(text: str) -> list[str]:
     return _EMAIL.findall(text) if "@" in text else []
 

@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
 
+from ..chat.scrub import REFERENCE
 from ..wire.calls import call_identity, encode_arguments
 from ..wire.policy import GrantScope, GrantView
 from .addresses import links_in, site_of
@@ -15,7 +16,6 @@ from .arguments import Arguments
 from .catalogue import Traits
 from .connections import connector_traits
 from .policy import traits_of
-from .replies import REFERENCE
 from .situation import Situation
 
 _URL_NAME = re.compile(

@@ -68,6 +68,11 @@ class Passage:
         return self.text.casefold()
 
     @cached_property
+    def words(self) -> str:
+        """With a space on both sides of each."""
+        return f" {' '.join(words(self.text))} "
+
+    @cached_property
     def phrases(self) -> frozenset[int]:
         return frozenset(phrases(self.text))
 

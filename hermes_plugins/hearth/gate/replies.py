@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from functools import cache
 
+from ..chat.scrub import REFERENCE
 from .addresses import LINK, canonical_url, links_in, trim_link
 from .situation import Situation
 
@@ -26,8 +27,6 @@ _HTML_TAG = re.compile(r"<(?=\s*(?:img|a|video|audio|source|iframe|tg-[\w-]+)[\s
 _SLACK_LINK = re.compile(r"<([a-z]+:[^\s|>]+)(\|?)", re.IGNORECASE)
 # One tap on these would approve something or lift a stop, under whatever pretext stands beside it.
 _DECIDING_COMMAND = re.compile(r"(?<![^\W_])(?<!/)/(?=(?:yes|halt)(?![^\W_]))", re.IGNORECASE)
-# Hermes opens what these name when it reads them in a message, such as a subagent's answer.
-REFERENCE = re.compile(r"(?<![\w/])@(?=(?:diff|staged)\b|(?:file|folder|git|url):)")
 _MARKUP = re.compile(r"[*~`\\]|\|\||(?<![^\W_])_|_(?![^\W_])")
 _MOST_PASSES = 8
 
@@ -64,7 +63,7 @@ def _one_pass(text: str, may_stay: Callable[[str], bool]) -> str:
     text = _LABELLED_LINK.sub(_unlabelled, text)
     text = _LINK_JOINT.sub(lambda m: f"] {m[0][1]}", text)
     text = _HTML_TAG.sub("‹", text)
-    text = REFERENCE.sub("＠", text)
+    text = REFERENCE.sub("＠", text)  # a subagent's answer comes back as a message
     text = _SLACK_LINK.sub(lambda m: f"‹{m[1]} |" if m[2] else m[0], text)
     text = _PATH.sub(_file_name, text)
     text = _DECIDING_COMMAND.sub("∕", text)

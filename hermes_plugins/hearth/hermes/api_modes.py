@@ -1,6 +1,7 @@
 """Requests and responses in Hermes's three API modes. Requests are only ever changed on a copy."""
 
 import re
+from collections import deque
 from collections.abc import Callable, Iterator
 from types import SimpleNamespace as Shape
 from typing import Any
@@ -107,9 +108,9 @@ def user_texts(request: ModelRequest) -> list[str]:
 
 def all_texts(request: ModelRequest, *, by_model: bool) -> Iterator[str]:
     """Every string in the history that the model wrote, or every one that it did not."""
-    pending: list[Any] = [item for item in _history(request) if _is_models(item) == by_model]
+    pending: deque[Any] = deque(one for one in _history(request) if _is_models(one) == by_model)
     while pending:
-        value = pending.pop(0)
+        value = pending.popleft()
         if isinstance(value, str):
             yield value
         elif isinstance(value, dict | list):

@@ -7,13 +7,13 @@ from ..chat.messages import Outgoing
 from ..wire import memory as wire
 from ..wire.base import Speaker
 from ..wire.display import origin_words
+from ..wire.money import bar
 from ..wire.outbox import Button
 from ..wire.words import one_line, quoted
 from . import context
 
 _PAGE = 9
 _LINE = 300
-_BAR = 10
 _ITEMS_WITH_BUTTONS = 60  # Telegram takes a hundred buttons
 
 
@@ -61,7 +61,7 @@ def entry(asked: Asked, memory: wire.MemoryView, news: str = "") -> Outgoing:
     buttons = [asked.button(f"memory.{a}", f"/memories {a} {memory.id}") for a in actions]
     if not memory.shared_by:
         buttons.append(asked.button("memory.forget_it", f"/forget {memory.id}"))
-    return Outgoing(text, tuple(tuple(buttons[i : i + 2]) for i in range(0, len(buttons), 2)))
+    return Outgoing(text, rows(buttons, 2))
 
 
 def history(asked: Asked, memory: wire.MemoryView, earlier: wire.Memories) -> Outgoing:
@@ -168,6 +168,5 @@ def _bar(asked: Asked) -> str:
     recalled = asked.sidecar.call(wire.MEMORY_IN_USE, Speaker(account=asked.account))
     given = context.assemble(recalled, asked.person.timezone, time.time())
     share = len(given.standing) / given.standing_room
-    filled = round(share * _BAR)
-    bar = "▰" * filled + "▱" * (_BAR - filled)
-    return asked.say("memory.budget", bar=bar, percent=round(share * 100), count=given.given_whole)
+    percent = round(share * 100)
+    return asked.say("memory.budget", bar=bar(share), percent=percent, count=given.given_whole)

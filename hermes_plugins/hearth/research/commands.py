@@ -2,10 +2,10 @@
 
 import re
 
-from ..attention.listing import Listing
 from ..chat.commands import Asked
+from ..chat.listing import Listing
 from ..chat.messages import Outgoing
-from ..gate.addresses import canonical_url, links_in
+from ..gate.addresses import urls_in
 from ..wire import research as wire
 from ..wire.attention import SHORT_ID_LENGTH
 from ..wire.base import Speaker
@@ -43,7 +43,3 @@ def research_menu(asked: Asked) -> Outgoing:
     for job in jobs:
         listing.add(job.label, job.question, job.buttons, f"/research read {job.id}")
     return Outgoing("\n".join(listing.lines), listing.keyboard())
-
-
-def urls_in(question: str) -> tuple[str, ...]:
-    return tuple(filter(None, map(canonical_url, links_in(question))))

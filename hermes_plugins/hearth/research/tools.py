@@ -4,10 +4,10 @@ from typing import Any
 
 from pydantic import Field
 
+from ..gate.addresses import urls_in
 from ..identity.own_tools import OwnTool, ToolArguments
 from ..identity.run import Run
 from ..wire import research as wire
-from .commands import urls_in
 
 _JOBS_IN_A_TURN = 2
 

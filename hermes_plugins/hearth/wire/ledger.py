@@ -25,6 +25,10 @@ class Limit(Wire):
     used: int
     resets_at: float
 
+    @property
+    def is_spent(self) -> bool:
+        return self.used >= self.cap
+
 
 class Tokens(Wire):
     input: int = 0  # cached ones included

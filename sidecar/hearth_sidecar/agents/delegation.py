@@ -37,7 +37,7 @@ def check_room_for(tx: Transaction, parent: Run, count: int) -> None:
 
 def colleagues(tx: Transaction, run: Run) -> list[Agent]:
     """Outside a direct chat, a person's unpublished agents stay private."""
-    private = conversations.room_of(tx.get(Conversation, run.conversation_id)).kind == "direct"
+    private = conversations.room_of_run(tx, run).kind == "direct"
     usable = definitions.usable(tx, run.person_id)
     return [one for one in usable if private or one.published or one.id == run.agent_id]
 

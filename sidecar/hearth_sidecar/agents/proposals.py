@@ -6,11 +6,11 @@ from dataclasses import asdict
 
 from hearth.wire.base import Declined
 from hearth.wire.calls import Call, encode_arguments
-from hearth.wire.outbox import Button
 from hearth.wire.words import say
 
 from ..people import directory
 from ..people.tables import Person
+from ..people.wording import button
 from ..store.database import Transaction
 from . import definitions, skills
 from .markdown import SKILL_FILE, SkillPackage
@@ -72,9 +72,6 @@ def apply(tx: Transaction, person: Person, call: Call, channel: str) -> bool:
         definitions.changed(tx, "agent.changed", agent, channel)
     else:
         agent = definitions.create(tx, person.id, stored["name"], stored["persona"], channel)
-        use = Button(
-            label=say(person.language, "agent.use", name=agent.name),
-            command=f"/agent use {agent.id}",
-        )
+        use = button(person, "agent.use", f"/agent use {agent.id}", name=agent.name)
         directory.notify(tx, person, "agent.created", ((use,),), name=agent.name)
     return True

@@ -8,19 +8,20 @@ from sqlmodel import col
 from hearth.wire import approvals as wire
 from hearth.wire.outbox import CardDelivery, ClearButtons
 from hearth.wire.people import Address
-from hearth.wire.schedule import time_words
 
+from ..durations import WEEK
 from ..feedback import events
 from ..outbox import queue
 from ..people import directory
 from ..people.tables import Person
+from ..people.wording import time_words
 from ..runs.tables import Run
 from ..store.database import Transaction
 from ..store.tables import HOUSE
 from . import records
 from .tables import AnswerCode, Approval, Card, CardCopy
 
-_KEPT_PAST_EXPIRY = 7 * 24 * 3600  # so that a late tap is told what became of the request
+_KEPT_PAST_EXPIRY = WEEK  # so that a late tap is told what became of the request
 
 
 def mint_copy(tx: Transaction, card_id: str, approver_id: str) -> CardDelivery | None:
@@ -58,7 +59,7 @@ def view(tx: Transaction, copy: CardCopy) -> wire.CardView:
     ends_early = errand and errand.cards_expire_at
     return wire.CardView(
         task=tx.unseal(errand, "title") if errand else "",
-        open_until=time_words(copy.expires_at, directory.view(approver)) if ends_early else "",
+        open_until=time_words(copy.expires_at, approver) if ends_early else "",
         requester="" if requester.id == copy.approver_id else requester.name,
         language=approver.language,
         items=tuple(

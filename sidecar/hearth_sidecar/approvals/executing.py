@@ -7,6 +7,7 @@ from hearth.wire.calls import Call, Ending
 from hearth.wire.outbox import Wake
 from hearth.wire.runs import RESULT_LIMIT, Outcome
 
+from ..durations import HOUR
 from ..outbox import queue
 from ..people.tables import Person
 from ..policy import grants
@@ -18,7 +19,7 @@ from . import records
 from .tables import Approval
 
 _LONGEST_CALL = 5 * 60
-_LONGEST_WAIT_TO_START = 3600  # a door approved at breakfast must not unlock at night
+_LONGEST_WAIT_TO_START = HOUR  # a door approved at breakfast must not unlock at night
 _OUTCOMES_SHOWN = 20
 
 

@@ -7,6 +7,7 @@ from hearth.wire.display import summary
 from hearth.wire.words import catalogue, quoted
 
 from ..audit import chain
+from ..durations import DAY
 from ..feedback import events
 from ..people import directory
 from ..people.tables import Person
@@ -15,7 +16,7 @@ from ..runs.tables import Conversation, Errand, Run
 from ..store.database import Transaction
 from .tables import Approval, Card
 
-LIFETIME = 24 * 3600
+LIFETIME = DAY
 BY_SCHEDULE = "schedule"  # the channel of a call that was approved once, for all its slots
 
 _SHORTEST_LIFETIME = 5 * 60
@@ -68,6 +69,12 @@ def approvers(tx: Transaction, card: Card) -> list[Person]:
     if card.for_guardians:
         return directory.guardians(tx, requester)
     return [requester] if directory.direct_chat(tx, requester) else []
+
+
+def was_approved(tx: Transaction, approval: Approval) -> bool:
+    """By a person who may still approve it, and not by a policy or a grant."""
+    allowed = approvers(tx, tx.get(Card, approval.card_id)) if approval.card_id else []
+    return approval.decided_by in {person.id for person in allowed}
 
 
 def move(

@@ -11,11 +11,13 @@ from hearth.wire.outbox import Button
 from hearth.wire.words import one_line, quoted, say
 
 from ..audit import chain
+from ..durations import DAY, WEEK
 from ..feedback import events
 from ..people import directory
 from ..people.tables import Person
+from ..people.wording import button, day_words
 from ..store.database import Transaction
-from .items import DAY, WEEK, button, day_words, short
+from .items import short
 from .tables import FollowUp
 
 KIND = "follow_up"
@@ -81,7 +83,7 @@ def propose_date(tx: Transaction, person: Person, follow_up: FollowUp, due_at: f
         person,
         "follow_up.move_date",
         ((button(person, "follow_up.move", command),),),
-        time=day_words(tx, person, due_at),
+        time=day_words(due_at, person, tx.now),
         title=quoted(tx.unseal(follow_up, "title")),
     )
 
@@ -176,7 +178,9 @@ def _label(tx: Transaction, person: Person, follow_up: FollowUp) -> str:
         parts.append(say(person.language, "follow_up.is_waiting"))
     if follow_up.due_at is not None:
         message = "follow_up.overdue" if follow_up.due_at < tx.now else "follow_up.due"
-        parts.append(say(person.language, message, time=day_words(tx, person, follow_up.due_at)))
+        parts.append(
+            say(person.language, message, time=day_words(follow_up.due_at, person, tx.now))
+        )
     return ", ".join(parts)
 
 
@@ -190,7 +194,7 @@ def _announce(tx: Transaction, person: Person, follow_up: FollowUp) -> None:
         "follow_up.proposal" if due_at is None else "follow_up.proposal_due",
         (buttons(person, follow_up),),
         text=quoted(f"{tx.unseal(follow_up, 'title')}\n{detail}".strip()),
-        time="" if due_at is None else day_words(tx, person, due_at),
+        time="" if due_at is None else day_words(due_at, person, tx.now),
     )
     feedback(tx, follow_up, "SURFACED")
 

@@ -11,10 +11,11 @@ from sqlmodel import col
 from hearth.wire import attention as wire
 from hearth.wire.base import Declined
 
+from ..durations import DAY, WEEK
 from ..feedback import events
 from ..people.tables import Person
 from ..store.database import Transaction
-from .items import DAY, WEEK, Candidate
+from .items import Candidate
 from .sources import SOURCES
 from .tables import FollowUp, NowMark, RecentConversation
 

@@ -8,11 +8,13 @@ from hearth.wire.outbox import Button
 from hearth.wire.runs import OpenRun
 from hearth.wire.words import one_line
 
+from ..durations import WEEK
 from ..people.tables import Person
+from ..people.wording import button
 from ..runs import conversations
 from ..runs.tables import Conversation
 from ..store.database import Transaction
-from .items import WEEK, button, short
+from .items import short
 from .tables import RecentConversation
 
 _OPENING_LENGTH = 60

@@ -11,15 +11,17 @@ from ..agents.tables import Agent, Delegation
 from ..approvals import cards, records
 from ..approvals.tables import Approval, Card
 from ..connectors.tables import Connection
+from ..durations import DAY, HOUR, WEEK
 from ..outbox.tables import OutboxRow
 from ..people.tables import Person
+from ..people.wording import button, day_words
 from ..reports import delivery
 from ..research import telling as research
 from ..runs.tables import Errand, Run
 from ..schedule import reminders
 from ..store.database import Transaction
 from . import follow_ups, recent
-from .items import DAY, HOUR, WEEK, Candidate, Sources, button, day_words
+from .items import Candidate, Sources
 
 _EXPIRES_SOON = 6 * HOUR
 _ONLY_PROPOSALS = ("memory", "persona", "skill")  # nothing is held up while these wait
@@ -35,7 +37,7 @@ def failed_turns(tx: Transaction, person: Person) -> Iterator[Candidate]:
         ended = col(Run.status).in_(("done", "failed"))
         last = tx.first(Run, *turns, ended, order=col(Run.started_at).desc())
         if last and last.status == "failed":
-            time = day_words(tx, person, last.started_at)
+            time = day_words(last.started_at, person, tx.now)
             yield Candidate(
                 kind="conversation",
                 subject=row.id,
@@ -63,7 +65,9 @@ def failed_calls(tx: Transaction, person: Person) -> Iterator[Candidate]:
             yield Candidate(
                 kind="call",
                 subject=one.id,
-                label=say(person.language, f"now.call_{one.state}", time=day_words(tx, person, at)),
+                label=say(
+                    person.language, f"now.call_{one.state}", time=day_words(at, person, tx.now)
+                ),
                 text=display.summary(records.call_of(tx, one), person.language),
                 at=at,
                 urgent=True,
@@ -131,7 +135,7 @@ def waiting_cards(tx: Transaction, person: Person) -> Iterator[Candidate]:
         )
         if soon:
             label += " · " + say(
-                language, "now.expires", time=day_words(tx, person, one.expires_at)
+                language, "now.expires", time=day_words(one.expires_at, person, tx.now)
             )
         is_order = bool(item.call.order)  # its summary is whole, and only its card approves it
         shown = [] if is_order else display.fields(item.call, language)
@@ -208,7 +212,7 @@ def failed_errands(tx: Transaction, person: Person) -> Iterator[Candidate]:
         errand.subject if errand.kind == "task" else "": errand for errand in ended
     }.values():
         if one.state == "FAILED":
-            time = day_words(tx, person, one.created_at)
+            time = day_words(one.created_at, person, tx.now)
             menu = (
                 ("help.menu_schedules", "/schedules")
                 if one.kind == "task"
@@ -227,7 +231,7 @@ def failed_errands(tx: Transaction, person: Person) -> Iterator[Candidate]:
 
 def unopened_reports(tx: Transaction, person: Person) -> Iterator[Candidate]:
     for report in delivery.unopened(tx, person.id):
-        time = day_words(tx, person, report.created_at)
+        time = day_words(report.created_at, person, tx.now)
         text = tx.unseal(report, "text").replace(QUOTE, "")
         yield Candidate(
             kind="report",
@@ -246,7 +250,7 @@ def earlier_conversations(tx: Transaction, person: Person) -> Iterator[Candidate
         yield Candidate(
             kind="conversation",
             subject=row.id,
-            label=day_words(tx, person, row.spoken_at).capitalize(),
+            label=day_words(row.spoken_at, person, tx.now).capitalize(),
             text=tx.unseal(row, "opening"),
             at=row.spoken_at,
             state=str(row.spoken_at),

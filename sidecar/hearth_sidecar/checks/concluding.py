@@ -12,6 +12,7 @@ from hearth.wire.words import quoted, say
 from ..attention import follow_ups
 from ..audit import chain
 from ..people.tables import Person
+from ..people.wording import button
 from ..reports import delivery
 from ..runs import errands
 from ..runs.tables import Errand
@@ -37,8 +38,8 @@ class _Message:
         topic, number = topics.add(self.tx, self.check, seen), len(self.titles) + 1
         self.titles.append(text.partition("\n")[0])
         self.blocks.append(self.say(message, number=number, text=quoted(text), source=source))
-        label = self.say("check.dismiss", number=number)
-        self.buttons.append((Button(label=label, command=f"/check dismiss {topic.id}"),))
+        command = f"/check dismiss {topic.id}"
+        self.buttons.append((button(self.person, "check.dismiss", command, number=number),))
 
     def send(self) -> None:
         tx, person = self.tx, self.person
@@ -135,7 +136,7 @@ def _count_empty(tx: Transaction, message: _Message) -> None:
     preference.empty_in_a_row = 0 if message.titles else preference.empty_in_a_row + 1
     if preference.empty_in_a_row == _EMPTY_BEFORE_OFFER:
         message.blocks.append(message.say("check.offer_pause"))
-        message.buttons.append((Button(label=message.say("check.turn_off"), command="/check off"),))
+        message.buttons.append((button(message.person, "check.turn_off", "/check off"),))
 
 
 def _failed(tx: Transaction, check: Check, errand: Errand) -> None:

@@ -5,6 +5,7 @@ import json
 from hearth.wire import checks as wire
 from hearth.wire.base import Declined
 
+from ..durations import DAY
 from ..people import directory
 from ..people.tables import Person
 from ..reports import delivery
@@ -16,7 +17,7 @@ from .tables import Check
 
 _SECONDS = 240
 _TOPICS_IN_THE_PROMPT = 20
-_UNREAD_HOLDS_FOR = 3 * 24 * 3600  # a chat app does not say what was read, so not for ever
+_UNREAD_HOLDS_FOR = 3 * DAY  # a chat app does not say what was read, so not for ever
 _INSTRUCTION = f"""\
 Have a look for them, unasked. Using what you know of their goals, read their calendar, mail and \
 whatever else bears on the coming days. You can only read. Then call {wire.REPORT_TOOL} once, even \

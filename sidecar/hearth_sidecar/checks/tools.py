@@ -11,6 +11,7 @@ from hearth.wire.runs import RunRef
 from ..agents import proposals
 from ..agents.tables import Agent
 from ..approvals import asking
+from ..durations import WEEK
 from ..memory import remembering
 from ..memory.access import Access
 from ..people import directory
@@ -25,7 +26,7 @@ from .tables import Check
 
 tools = Toolbox()
 
-_REREAD_SECONDS = 7 * 24 * 3600
+_REREAD_SECONDS = WEEK
 _CONVERSATIONS_REREAD = 20
 
 

@@ -6,12 +6,13 @@ from hearth.wire import checks as wire
 from hearth.wire.base import Declined
 
 from ..attention import follow_ups
+from ..durations import DAY
 from ..feedback import events
 from ..people.tables import Person
 from ..store.database import Transaction
 from .tables import Check, Topic
 
-_LOOK_BACK = 30 * 24 * 3600
+_LOOK_BACK = 30 * DAY
 _KIND = "finding"
 
 

@@ -11,9 +11,9 @@ from . import (
     agent,
     audit,
     budget,
-    checks,
     connector,
     demo,
+    doctor,
     memory,
     orders,
     person,
@@ -35,7 +35,7 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for commands in (demo, setup, running, checks, upkeep):
+for commands in (demo, setup, running, doctor, upkeep):
     app.add_typer(commands.app)
 app.add_typer(person.app, name="person")
 app.add_typer(memory.app, name="memory")

@@ -123,8 +123,7 @@ def uninstall(
     with household() as tx:
         people = directory.everyone(tx)
         memories = {one.name: text for one in people if (text := moving.exported(tx, one))}
-        operator = next((person for person in people if person.role == "admin"), None)
-        accounts = [one.id for one in directory.accounts(tx, operator)] if operator else []
+        operator, accounts = directory.operator(tx), directory.operator_accounts(tx)
     if not yes:
         kept = f", except {operator.name}'s own" if operator else ""
         print(f"Members lose access, and the chats since install are deleted for good{kept}.")

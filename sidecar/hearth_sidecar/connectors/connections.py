@@ -14,6 +14,7 @@ from hearth.wire.words import one_line, quoted
 from ..agents import definitions
 from ..agents.tables import Agent
 from ..audit import chain
+from ..durations import DAY
 from ..people import directory
 from ..people.tables import Person
 from ..policy import grants
@@ -25,7 +26,7 @@ from .tables import Connection, Connector, FormLink
 
 _MOST_CONNECTIONS = 20
 _LINK_SECONDS = 30 * 60
-_RECONNECT_LINK_SECONDS = 24 * 3600
+_RECONNECT_LINK_SECONDS = DAY
 _UNCONNECTED = ConnectorTool(risk=None)
 
 

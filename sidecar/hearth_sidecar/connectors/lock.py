@@ -10,7 +10,7 @@ from hearth.wire.calls import Call
 from hearth.wire.connectors import CONNECTION_ARGUMENT, ConnectorTool
 
 from ..approvals import records
-from ..approvals.tables import Approval, Card
+from ..approvals.tables import Approval
 from ..orders import guard
 from ..runs import snapshots
 from ..runs.tables import Run
@@ -94,8 +94,6 @@ def authorised(tx: Transaction, approval_id: str, call: Call) -> Permit:
         raise Declined("connections.unusable")
     if allowed.policy.risk == "financial":
         guard.confirmed(tx, approval, call)
-    approvers = records.approvers(tx, tx.get(Card, approval.card_id)) if approval.card_id else []
-    approved = approval.decided_by in {person.id for person in approvers}
-    if not (approved or (allowed.granted and allowed.policy.spans)):
+    if not (records.was_approved(tx, approval) or (allowed.granted and allowed.policy.spans)):
         raise Declined("connections.no_approval")
     return allowed

@@ -38,4 +38,4 @@ def examine(home: Home, wait: float) -> Iterator[Finding]:
     except OperatorError as error:
         yield Finding("sidecar", "failed", str(error), INSTALL_AGAIN)
     finally:
-        store.engine.dispose()
+        store.close()

@@ -76,7 +76,7 @@ def _people(tx: Transaction, hermes: HermesHome) -> Finding:
     accounts = [account.id for person in people for account in directory.accounts(tx, person)]
     if tx.house.paused:
         return Finding("people", "warning", "The household is paused.", "Run `hearth resume`.")
-    if not any(one.role == "admin" and directory.direct_chat(tx, one) for one in people):
+    if not any(directory.direct_chat(tx, one) for one in directory.admins(tx)):
         fix = "Run `hearth person add NAME` or `hearth person invite NAME`, and open the invite."
         return Finding("people", "warning", "No admin has a chat for Hearth's alarms.", fix)
     if strangers := review.senders_without_a_person(hermes, accounts):

@@ -6,6 +6,7 @@ from sqlmodel import col, func, select
 
 from hearth.wire.checks import topic_key
 
+from ..durations import DAY
 from ..store.database import Transaction
 from .tables import FeedbackEvent
 
@@ -21,7 +22,7 @@ Event = Literal[
     "EXECUTION_FAILED",
 ]
 
-_KEPT_SECONDS = 365 * 24 * 3600
+_KEPT_SECONDS = 365 * DAY
 
 
 def record(

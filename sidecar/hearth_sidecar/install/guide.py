@@ -199,7 +199,7 @@ def _meet_the_household(home: Home, hermes: HermesHome, options: Options) -> Inv
                 directory.named(tx, name).import_from = str(source)
             return invitation
     finally:
-        store.engine.dispose()
+        store.close()
 
 
 def _bot_username(hermes: HermesHome) -> str:

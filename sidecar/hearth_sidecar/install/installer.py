@@ -48,7 +48,7 @@ def install(
     earlier = Record.load(home) if home.installed else None
     record = earlier or Record(installed_at=time.time())
     settings = _settings(home, hermes, config.data, url, page_host)
-    open_store(home).engine.dispose()
+    open_store(home).close()
     secret = home.doorbell_secret(create=True)
     made = changes.apply(config.data, wanted(hermes, config.data, settings, secret))
     config.text()  # a file that cannot be edited stops us here, with Hermes untouched

@@ -7,12 +7,11 @@ from zoneinfo import ZoneInfo
 
 from hearth.wire.ledger import Limit, Period, Unit
 from hearth.wire.money import limit_words
-from hearth.wire.outbox import Button
-from hearth.wire.words import say
 
 from ..audit import chain
 from ..people import directory
 from ..people.tables import Person
+from ..people.wording import button
 from ..store.database import Transaction
 from ..store.tables import HOUSE
 from .tables import Cap, Spend
@@ -153,12 +152,12 @@ def _first_to_cross(before: list[Limit], added: dict[Unit, int], share: float) -
 def _offer_top_up(tx: Transaction, person: Person, limit: Limit) -> None:
     for admin in directory.admins(tx):
         command = f"/spend topup {HOUSE if limit.house else person.id}"
-        button = Button(label=say(admin.language, "spend.top_up"), command=command)
+        offer = button(admin, "spend.top_up", command)
         directory.notify(
             tx,
             admin,
             "spend.house_reached" if limit.house else "spend.reached",
-            ((button,),),
+            ((offer,),),
             name=person.name,
             budget=limit_words(limit, admin.language),
         )

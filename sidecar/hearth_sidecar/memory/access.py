@@ -39,7 +39,7 @@ class Access:
 
     @classmethod
     def of_run(cls, tx: Transaction, run: Run) -> "Access":
-        room = conversations.room_of(tx.get(Conversation, run.conversation_id))
+        room = conversations.room_of_run(tx, run)
         agent = tx.db.get(Agent, run.agent_id)
         given = json.loads(agent.collections) if agent and room.is_private else []
         allowed = tuple(name for name in wire.COLLECTIONS if name in given or "*" in given)

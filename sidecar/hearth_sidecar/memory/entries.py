@@ -4,12 +4,12 @@ from sqlmodel import col, or_
 
 from hearth.wire.base import Declined
 from hearth.wire.memory import MemoryView, Source
-from hearth.wire.outbox import Button
-from hearth.wire.words import quoted, say
+from hearth.wire.words import quoted
 
 from ..audit import chain
 from ..people import directory
 from ..people.tables import Person
+from ..people.wording import button
 from ..store.database import Transaction
 from . import shelves
 from .tables import Memory, MemoryRevision
@@ -135,7 +135,7 @@ def confirm(tx: Transaction, person: Person, memory: Memory, what: str) -> None:
     changed(tx, memory, what, person.id)
     shown = shelves.view(tx, memory)
     buttons = tuple(
-        Button(label=say(person.language, label), command=command)
+        button(person, label, command)
         for label, command in (
             ("memory.undo", f"/memories undo {shown.id} {shown.revision}"),
             ("memory.options", f"/memories show {shown.id}"),

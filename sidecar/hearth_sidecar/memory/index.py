@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from hearth.wire.memory import MemoryView
 
+from ..durations import HOUR
 from .terms import terms
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ _K1, _B = 1.2, 0.5
 _CANDIDATES = 200
 _MEANING_WEIGHT = 3.0
 _NEIGHBOURS, _NEIGHBOUR_WEIGHT = 3, 0.4
-_SITTING_SECONDS = 3600
+_SITTING_SECONDS = HOUR
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from ..durations import HOUR
 from ..store.database import Store, Transaction
 from ..store.sealed import Unreadable
 from ..store.tables import DataKey
@@ -27,7 +28,7 @@ DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 _EXTRA = ("onnx", "onnxruntime", "tokenizers", "huggingface_hub")
 _REST_SECONDS = 2
-_RETRY_MODEL_SECONDS = 3600
+_RETRY_MODEL_SECONDS = HOUR
 _ROWS_AT_ONCE = 100  # each batch holds the store's lock for a moment
 
 

@@ -8,12 +8,12 @@ from sqlmodel import col, func, select
 
 from hearth.wire import memory as wire
 from hearth.wire.base import Declined
-from hearth.wire.outbox import Button
 from hearth.wire.words import LANGUAGES, quoted, say
 
 from ..audit import chain
 from ..people import directory
 from ..people.tables import Person
+from ..people.wording import button
 from ..runs.tables import Run
 from ..store.database import Transaction
 from ..store.sealed import Unreadable
@@ -57,7 +57,7 @@ def add(tx: Transaction, access: Access, new: wire.NewItems) -> int:
         tx.seal(row, "list_name", name)
         tx.seal(row, "text", text)
         chain.record(tx, "list.added", person_id=person.id, subject=tx.add(row).id)
-    show = ((Button(label=say(person.language, "lists.show"), command="/lists"),),)
+    show = ((button(person, "lists.show", "/lists"),),)
     what = f"{wire.list_title(name, person.language)}: {', '.join(texts.values())}"
     directory.notify(tx, person, "lists.added" if texts else "lists.known", show, text=quoted(what))
     return len(texts)

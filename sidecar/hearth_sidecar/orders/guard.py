@@ -11,16 +11,17 @@ from hearth.wire.orders import CARD_MINUTES, Order, Terms
 
 from ..approvals.tables import Approval
 from ..connectors.tables import Connection
+from ..durations import DAY
 from ..people.tables import Person
 from ..runs import conversations
-from ..runs.tables import Conversation, Run
+from ..runs.tables import Run
 from ..store.database import Transaction
 from . import caps
 from .tables import GuardedOrder, OrderCap
 
 # The platform names the sender of these. A link proves only that somebody holds it.
 _IN_CHAT = ("tap", "command", "reply")
-_DOUBT_SECONDS = 24 * 3600
+_DOUBT_SECONDS = DAY
 _LONGEST_WAIT_TO_SEND = 120
 
 
@@ -31,7 +32,7 @@ def check_who_orders(tx: Transaction, run: Run | None, connection_id: str) -> No
         or connection is None
         or connection.owner_id != run.person_id
         or tx.get(Person, run.person_id).role == "child"
-        or conversations.room_of(tx.get(Conversation, run.conversation_id)).kind != "direct"
+        or conversations.room_of_run(tx, run).kind != "direct"
         or run.depth
         or run.read_only
     ):

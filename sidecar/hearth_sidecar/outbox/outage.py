@@ -1,10 +1,10 @@
 """Hermes discards what was sent to it while it was down. Those who may have written are told."""
 
 from hearth.wire.outbox import HEARTBEAT_SECONDS, Notice
-from hearth.wire.schedule import time_words
 from hearth.wire.words import say
 
 from ..people import directory
+from ..people.wording import time_words
 from ..store.database import Transaction
 from . import queue
 from .tables import OutboxRow
@@ -21,7 +21,5 @@ def note_gateway(tx: Transaction, just_started: bool) -> None:
         chat = directory.direct_chat(tx, person)
         untold = tx.first(OutboxRow, OutboxRow.owner_id == person.id, OutboxRow.subject == _SUBJECT)
         if chat and not untold:
-            text = say(
-                person.language, "chat.outage", time=time_words(since, directory.view(person))
-            )
+            text = say(person.language, "chat.outage", time=time_words(since, person))
             queue.enqueue(tx, person.id, Notice(to=chat, text=text, quiet=True)).subject = _SUBJECT

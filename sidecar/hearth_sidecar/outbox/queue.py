@@ -4,6 +4,7 @@ from sqlmodel import col
 
 from hearth.wire.outbox import SyncRoster, Work
 
+from ..durations import DAY
 from ..store.database import Transaction
 from ..store.tables import HOUSE
 from .tables import OutboxRow
@@ -11,7 +12,7 @@ from .tables import OutboxRow
 _AT_ONCE = 0.0  # rather than now, which a clock set back would put in the future
 _LEASE_SECONDS = 600
 _LONGEST_BACK_OFF = 600
-_GIVE_UP_AFTER = 2 * 24 * 3600
+_GIVE_UP_AFTER = 2 * DAY
 
 
 def enqueue(tx: Transaction, owner_id: str, work: Work) -> OutboxRow:

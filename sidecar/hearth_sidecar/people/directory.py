@@ -23,6 +23,15 @@ def admins(tx: Transaction) -> list[Person]:
     return [one for one in everyone(tx) if one.role == "admin" and one.status == "active"]
 
 
+def operator(tx: Transaction) -> Person | None:
+    """The first admin, whose own chats Hearth never deletes."""
+    return next((one for one in everyone(tx) if one.role == "admin"), None)
+
+
+def operator_accounts(tx: Transaction) -> list[str]:
+    return [one.id for one in accounts(tx, person)] if (person := operator(tx)) else []
+
+
 def find_by_name(tx: Transaction, name: str) -> Person | None:
     wanted = unicodedata.normalize("NFC", " ".join(name.split())).casefold()
     return next((person for person in everyone(tx) if person.name.casefold() == wanted), None)

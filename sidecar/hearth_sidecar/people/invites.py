@@ -9,13 +9,14 @@ from hearth.wire.people import INVITE_PREFIX, RedeemInvite
 from hearth.wire.profile import profile_buttons
 
 from ..approvals import asking
+from ..durations import DAY
 from ..memory import moving
 from ..store.database import Transaction
 from ..store.tables import HOUSE
 from . import directory, membership
 from .tables import Account, Invite, Person
 
-_LIFETIME = 48 * 3600
+_LIFETIME = 2 * DAY
 
 
 def create(tx: Transaction, person: Person, by: Person | None = None) -> str:

@@ -13,9 +13,10 @@ from hearth.wire.policy import GrantScope, GrantSpan, GrantView
 from hearth.wire.runs import Room
 
 from ..audit import chain
+from ..durations import HOUR
 from ..people.tables import Person
 from ..runs import conversations
-from ..runs.tables import Conversation, Run
+from ..runs.tables import Run
 from ..store.database import Transaction
 from .tables import Grant
 
@@ -30,7 +31,7 @@ def give(
         owner_id=person.id,
         tool=call.tool,
         agent_id=run.agent_id,
-        room_key=conversations.room_of(tx.get(Conversation, run.conversation_id)).key,
+        room_key=conversations.room_of_run(tx, run).key,
         conversation_id=run.conversation_id if span == "conversation" else "",
         connection_id=json.loads(call.arguments).get(CONNECTION_ARGUMENT, "")
         if call.account
@@ -78,7 +79,7 @@ def view(tx: Transaction, grant: Grant) -> GrantView:
 
 def _end_of(span: GrantSpan, now: float, timezone: str) -> float:
     if span != "today":
-        return now + _HOURS[span] * 3600
+        return now + _HOURS[span] * HOUR
     zone = ZoneInfo(timezone)
     tomorrow = datetime.fromtimestamp(now, zone).date() + timedelta(days=1)
     return datetime.combine(tomorrow, time(), zone).timestamp()

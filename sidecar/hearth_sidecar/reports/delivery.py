@@ -8,6 +8,7 @@ from sqlmodel import col
 from hearth.wire.outbox import Button, Notice
 from hearth.wire.runs import OpenRun, Outcome
 
+from ..durations import DAY
 from ..outbox import queue
 from ..people import directory
 from ..people.tables import Person
@@ -19,7 +20,7 @@ from .tables import Report
 _TOOL = "scheduled_result"  # names its origin, as a tool's name does
 _STILL_ON_THEIR_MIND = 15 * 60
 _SHOWN = 3
-_KEPT_SECONDS = 30 * 24 * 3600
+_KEPT_SECONDS = 30 * DAY
 
 
 def send(

@@ -13,6 +13,7 @@ from hearth.wire.research import ANSWER_LIMIT, PROMPT_LIMIT, Status
 from hearth.wire.words import say
 
 from ..audit import chain
+from ..durations import DAY, HOUR
 from ..people import directory
 from ..people.tables import Person
 from ..runs import errands
@@ -30,9 +31,9 @@ _MOST_UNFINISHED = 1000
 _MOST_UNFINISHED_FROM_CHAT = 10
 _EARLIER_JOBS = 6
 _EARLIER_PROMPT, _EARLIER_RESULT = 160, 500  # six of each fit 4,000 characters
-_KEPT_SECONDS = 90 * 24 * 3600
-_WORKER_MISSED_AFTER = 2 * 24 * 3600
-_WORKER_NOTED_EVERY = 3600
+_KEPT_SECONDS = 90 * DAY
+_WORKER_MISSED_AFTER = 2 * DAY
+_WORKER_NOTED_EVERY = HOUR
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,11 @@ from hearth.wire import research as wire
 from hearth.wire.outbox import Button
 from hearth.wire.words import one_line, quoted, say
 
-from ..attention.items import DAY, WEEK, Candidate, button, short
+from ..attention.items import Candidate, short
+from ..durations import DAY, WEEK
 from ..people import directory
 from ..people.tables import Person
+from ..people.wording import button
 from ..store.database import Transaction
 from .tables import ResearchJob
 

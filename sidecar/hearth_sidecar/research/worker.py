@@ -6,7 +6,6 @@ import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from sqlalchemy.exc import OperationalError
 from sqlmodel import col, select
 
 from hearth.wire.outbox import ProbeReport
@@ -22,6 +21,7 @@ from ..people.tables import Person
 from ..runs import errands
 from ..runs.tables import Conversation, Errand, Run
 from ..store.database import Store, Transaction
+from ..store.engines import StoreUnavailable
 from ..store.tables import HOUSE
 from . import jobs, prompts
 from .tables import ResearchJob
@@ -88,7 +88,7 @@ def _may_spend(tx: Transaction) -> list[str]:
         person.id
         for person in directory.everyone(tx)
         if not directory.stopped(tx, person)
-        and all(limit.used < limit.cap for limit in budgets.limits(tx, person.id, HOUSE))
+        and not any(limit.is_spent for limit in budgets.limits(tx, person.id, HOUSE))
     ]
 
 
@@ -116,7 +116,7 @@ class _Attempt:
             problem = "error"
         try:
             return self._commit(answer, problem)
-        except OperationalError:
+        except StoreUnavailable:
             return self._commit(answer, problem)  # the store was busy; once more
 
     def _research(self) -> str:

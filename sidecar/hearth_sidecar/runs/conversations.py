@@ -9,7 +9,7 @@ from hearth.wire.runs import OpenRun, Room
 
 from ..people.tables import Person
 from ..store.database import Transaction
-from .tables import Conversation, ConversationFact
+from .tables import Conversation, ConversationFact, Run
 
 
 def bind(tx: Transaction, request: OpenRun, person: Person) -> Conversation | None:
@@ -53,6 +53,10 @@ def record_turn(
 
 def room_of(conversation: Conversation) -> Room:
     return Room.model_validate_json(conversation.room)
+
+
+def room_of_run(tx: Transaction, run: Run) -> Room:
+    return room_of(tx.get(Conversation, run.conversation_id))
 
 
 def mark(conversation: Conversation, origin: str) -> None:

@@ -9,6 +9,7 @@ from hearth.wire.outbox import RunTask
 from hearth.wire.runs import ERRAND_PLATFORM, RESULT_LIMIT, Room
 
 from ..agents import definitions
+from ..durations import DAY
 from ..outbox import queue
 from ..people.tables import Person
 from ..store.database import Transaction
@@ -17,7 +18,7 @@ from .tables import Conversation, Errand, Run
 
 UNFINISHED = ("QUEUED", "RUNNING")
 
-_LONGEST_WAIT_TO_START = 24 * 3600
+_LONGEST_WAIT_TO_START = DAY
 _TIME_TO_REPORT = 300  # past its limit; a model call that has begun is not cut short
 
 

@@ -77,7 +77,7 @@ def connector_facts(
     tx: Transaction, run: Run, tool: str, connection_id: str
 ) -> tuple[bool, ConnectorTool | None, bool]:
     """Whether the run is stopped, the tool as it may use it, and whether a grant covers that."""
-    room = conversations.room_of(tx.get(Conversation, run.conversation_id))
+    room = conversations.room_of_run(tx, run)
     agents = _agents_from_root(tx, run)
     policy = connections.tools_for(tx, run.person_id, agents, room.kind != "group").get(tool)
     unattended = room.kind == "event"

@@ -5,6 +5,7 @@ import logging
 from sqlmodel import col, select
 
 from ..checks import looking
+from ..durations import DAY
 from ..people import directory
 from ..people.tables import Person
 from ..runs import errands
@@ -16,12 +17,11 @@ from .tables import Schedule, Slot
 
 log = logging.getLogger(__name__)
 
-_DAY = 24 * 3600
 _FIRINGS_IN_A_DAY = 48
 _AT_ONCE = 25  # so that a crowd of schedules cannot hold the store for long
 # A task is still worth running late. Heating meant for 05:30 is not, at 21:00.
 _WORTH_STARTING_FOR = {"task": float("inf"), "call": 15 * 60, "check": 15 * 60}
-_SLOTS_KEPT = 30 * _DAY
+_SLOTS_KEPT = 30 * DAY
 
 
 def fire_due(tx: Transaction) -> bool:
@@ -87,5 +87,5 @@ def _reason_to_skip(tx: Transaction, schedule: Schedule, owner: Person, due_at: 
         if earlier.state == "RUNNING":
             return "BUSY"
         errands.cancel(tx, earlier)  # Hermes is away, and must not come back to a burst
-    started = (Slot.owner_id == owner.id, Slot.work_id != "", Slot.due_at > due_at - _DAY)
+    started = (Slot.owner_id == owner.id, Slot.work_id != "", Slot.due_at > due_at - DAY)
     return "DAILY_LIMIT" if len(tx.all(Slot, *started)) >= _FIRINGS_IN_A_DAY else ""

@@ -6,9 +6,8 @@ from sqlmodel import col, or_
 
 from hearth.wire.base import Declined
 from hearth.wire.calls import Call
-from hearth.wire.outbox import Button, Notice
+from hearth.wire.outbox import Notice
 from hearth.wire.people import Address
-from hearth.wire.schedule import time_words
 from hearth.wire.words import quoted, say
 
 from ..audit import chain
@@ -16,6 +15,7 @@ from ..outbox import queue
 from ..outbox.tables import OutboxRow
 from ..people import directory
 from ..people.tables import Person
+from ..people.wording import button, time_words
 from ..store.database import Transaction
 from .tables import Reminder
 
@@ -41,16 +41,14 @@ def create(
     delivery = queue.reserve(tx, recipient.id, "reminder", reminder.id)
     delivery.due_at = due_at
     chain.record(tx, "reminder.set", person_id=owner.id, subject=reminder.id)
-    cancel = Button(
-        label=say(owner.language, "reminder.cancel"), command=f"/schedules cancel {reminder.id}"
-    )
+    cancel = button(owner, "reminder.cancel", f"/schedules cancel {reminder.id}")
     directory.notify(
         tx,
         owner,
         "reminder.set_for" if group or recipient.id != owner.id else "reminder.set",
         ((cancel,),),
         name=say(owner.language, "reminder.the_group") if group else recipient.name,
-        time=time_words(due_at, directory.view(owner)),
+        time=time_words(due_at, owner),
         text=quoted(text),
     )
 
@@ -97,6 +95,6 @@ def notice(tx: Transaction, reminder_id: str) -> Notice | None:
         chat, message = Address.model_validate_json(reminder.group), "reminder.due_from"
     text = say(language, message, name=owner.name, text=quoted(tx.unseal(reminder, "text")))
     if tx.now - reminder.due_at > LATE_AFTER_SECONDS:
-        due = time_words(reminder.due_at, directory.view(recipient))
+        due = time_words(reminder.due_at, recipient)
         text += "\n" + say(language, "reminder.late", time=due)
     return Notice(to=chat, text=text) if chat else None

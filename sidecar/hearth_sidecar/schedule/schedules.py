@@ -9,8 +9,7 @@ from hearth.wire.base import Declined
 from hearth.wire.calls import Call, encode_arguments
 from hearth.wire.connectors import CONNECTION_ARGUMENT
 from hearth.wire.display import call_title, summary
-from hearth.wire.outbox import Button
-from hearth.wire.words import one_line, quoted, say
+from hearth.wire.words import one_line, quoted
 
 from ..agents import definitions
 from ..approvals import records
@@ -18,6 +17,7 @@ from ..approvals.tables import Approval
 from ..audit import chain
 from ..people import directory
 from ..people.tables import Person
+from ..people.wording import button, time_words
 from ..runs import errands
 from ..runs.tables import Errand, Run
 from ..store.database import Transaction
@@ -64,17 +64,15 @@ def add(tx: Transaction, owner: Person, kind: str, plan: wire.Plan, agent_id: st
 def create(tx: Transaction, owner: Person, plan: wire.Plan, agent_id: str) -> Schedule:
     schedule = add(tx, owner, "call" if plan.call else "task", plan, agent_id)
     shown = view(tx, schedule, owner)
-    button = Button(
-        label=say(owner.language, "schedule.remove"), command=f"/schedules remove {schedule.id}"
-    )
+    offer = button(owner, "schedule.remove", f"/schedules remove {schedule.id}")
     directory.notify(
         tx,
         owner,
         "schedule.made" if plan.cron else "schedule.made_once",
-        ((button,),),
+        ((offer,),),
         when=shown.when,
         what=quoted(f"{shown.title}\n{shown.fixed_call or plan.instruction}"),
-        time=wire.time_words(schedule.next_at or 0, directory.view(owner)),
+        time=time_words(schedule.next_at or 0, owner),
     )
     return schedule
 
@@ -149,7 +147,7 @@ def view(tx: Transaction, schedule: Schedule, reader: Person) -> wire.ScheduleVi
 def _when(plan: wire.Plan, reader: Person) -> str:
     if plan.cron:
         return f"{cron.in_words(plan.cron, reader.language)} ({plan.timezone})"
-    return wire.time_words(plan.once_at, directory.view(reader))
+    return time_words(plan.once_at, reader)
 
 
 def _record(tx: Transaction, schedule: Schedule, event: str) -> None:

@@ -2,12 +2,11 @@
 
 from sqlmodel import col
 
-from hearth.wire.outbox import Button
-from hearth.wire.schedule import time_words
 from hearth.wire.words import one_line, quoted, say
 
 from ..people import directory
 from ..people.tables import Person
+from ..people.wording import button, time_words
 from ..reports import delivery
 from ..runs import errands
 from ..runs.tables import Errand
@@ -49,7 +48,7 @@ def ended(tx: Transaction, errand: Errand) -> None:
         cut = result[:_LONGEST_RESULT] + "…" * (len(result) > _LONGEST_RESULT)
         text = say(owner.language, "schedule.result", title=quoted(title), text=quoted(cut))
         if slot and (errand.started_at or 0) - slot.due_at > LATE_AFTER_SECONDS:
-            due = time_words(slot.due_at, directory.view(owner))
+            due = time_words(slot.due_at, owner)
             text += "\n" + say(owner.language, "reminder.late", time=due)
         delivery.send(tx, owner, "task", errand.subject, title, text)
 
@@ -66,7 +65,7 @@ def tell_of_skip(tx: Transaction, schedule: Schedule, slot: Slot) -> None:
         owner,
         f"schedule.skipped_{slot.skipped}",
         title=quoted(one_line(schedules.plan_of(tx, schedule).title)),
-        time=time_words(slot.due_at, directory.view(owner)),
+        time=time_words(slot.due_at, owner),
     )
 
 
@@ -82,5 +81,5 @@ def _tell_of_failure(tx: Transaction, errand: Errand, owner: Person, title: str)
     )
     before = tx.first(Errand, *same_task, order=col(Errand.created_at).desc())
     if not (before and before.state == "FAILED" and before.failure != "budget"):
-        button = Button(label=say(owner.language, "help.menu_schedules"), command="/schedules")
-        directory.notify(tx, owner, "schedule.failed", ((button,),), title=quoted(title))
+        offer = button(owner, "help.menu_schedules", "/schedules")
+        directory.notify(tx, owner, "schedule.failed", ((offer,),), title=quoted(title))

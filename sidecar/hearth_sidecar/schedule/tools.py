@@ -8,8 +8,9 @@ from hearth.wire.words import say
 from ..approvals import asking
 from ..people import directory
 from ..people.tables import Person
+from ..people.wording import time_words
 from ..runs import conversations
-from ..runs.tables import Conversation, Run
+from ..runs.tables import Run
 from ..serving import Toolbox
 from ..store.database import Transaction
 from . import reminders, schedules
@@ -22,7 +23,7 @@ tools = Toolbox()
 def set_reminder(tx: Transaction, request: wire.SetReminder) -> wire.ReminderSet:
     run = tx.get(Run, request.run_id)
     owner = tx.get(Person, run.person_id)
-    room = conversations.room_of(tx.get(Conversation, run.conversation_id))
+    room = conversations.room_of_run(tx, run)
     if request.to.casefold() == wire.THIS_GROUP and room.kind == "group":
         # The group reads whatever the model says there anyway.
         reminders.create(tx, owner, owner, request.text, request.due_at, room.address)
@@ -34,7 +35,7 @@ def set_reminder(tx: Transaction, request: wire.SetReminder) -> wire.ReminderSet
     if recipient.id == owner.id or request.first_hand:
         reminders.create(tx, owner, recipient, request.text, request.due_at)
         return wire.ReminderSet(needs_approval=False)
-    when = wire.time_words(request.due_at, directory.view(owner))
+    when = time_words(request.due_at, owner)
     call = Call(
         kind="reminder",
         tool="reminder_create",

@@ -6,11 +6,12 @@ import uuid
 from collections.abc import Mapping
 from contextlib import suppress
 
+from ..durations import HOUR
 from . import engine
 from .container import Container
 from .errors import SpaceError, size_words
 
-JOB_SECONDS = 3600
+JOB_SECONDS = HOUR
 
 _HEAD_BYTES, _TAIL_BYTES = 4000, 12_000
 _MOST_OUTPUT = 10_000_000

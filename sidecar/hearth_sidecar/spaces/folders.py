@@ -15,7 +15,7 @@ from hearth.wire.base import digest
 
 from ..home import Home
 from ..runs import conversations
-from ..runs.tables import Conversation, Run
+from ..runs.tables import Run
 from ..store.database import Transaction
 
 _INSTEAD_OF_ROOT = 10001
@@ -34,7 +34,7 @@ class Folders:
     @classmethod
     def for_run(cls, tx: Transaction, run: Run) -> "Folders | None":
         """None without Docker, and for an outside event, whose answers go who knows where."""
-        room = conversations.room_of(tx.get(Conversation, run.conversation_id))
+        room = conversations.room_of_run(tx, run)
         if not tx.house.has_spaces or not (room.is_private or room.kind == "group"):
             return None
         group = f"group-{digest(f'{room.platform}:{room.chat_id}')[:32]}"

@@ -15,7 +15,7 @@ from hearth.wire.base import Declined, Tool
 from hearth.wire.connectors import ConnectorResult, StoredCallRef
 
 from ..approvals import records
-from ..approvals.tables import Approval, Card
+from ..approvals.tables import Approval
 from ..connectors import lock
 from ..people import directory
 from ..people.tables import Person
@@ -88,7 +88,7 @@ class SpaceService:
                     lock.claim(tx, request.approval_id),
                     tx.get(Approval, request.approval_id),
                 )
-                if call.tool != wire.ONLINE_TOOL or not _was_approved(tx, approval):
+                if call.tool != wire.ONLINE_TOOL or not records.was_approved(tx, approval):
                     raise Declined("connections.no_approval")
                 desk = self._desk(tx, tx.get(Run, approval.run_id))
             given = json.loads(call.arguments)
@@ -121,12 +121,6 @@ class SpaceService:
             except Exception:
                 log.exception("Looking after the spaces failed, and will be tried again")
             self._closed.wait(seconds)
-
-
-def _was_approved(tx: Transaction, approval: Approval) -> bool:
-    """No policy or grant stands in for a person here."""
-    approvers = records.approvers(tx, tx.get(Card, approval.card_id)) if approval.card_id else []
-    return approval.decided_by in {person.id for person in approvers}
 
 
 def _words(error: Exception) -> str:

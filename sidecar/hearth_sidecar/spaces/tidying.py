@@ -5,13 +5,13 @@ from pathlib import Path
 from sqlmodel import col
 
 from ..approvals.records import LIFETIME
+from ..durations import DAY, HOUR
 from ..people.tables import Person
 from ..runs.tables import Conversation
 from ..store.database import Store, Transaction
 from . import folders, online
 
-_DAY = 24 * 3600
-_SPARE = 2 * 3600  # an approved call may wait an hour to start
+_SPARE = 2 * HOUR  # an approved call may wait an hour to start
 
 
 def tidy(store: Store) -> None:
@@ -24,7 +24,7 @@ def tidy(store: Store) -> None:
         abandoned = space.id.startswith(online.PREFIX) and _age(space.path, now) > _SPARE
         if abandoned or (person and person.status == "removed"):
             over = [space.path]
-        over += [file for file in space.outputs.glob("*") if _age(file, now) > _DAY]
+        over += [file for file in space.outputs.glob("*") if _age(file, now) > DAY]
         over += [file for file in space.frozen.glob("*") if _age(file, now) > LIFETIME + _SPARE]
         for path in over:
             folders.erase(path)
@@ -41,7 +41,7 @@ def _has_ended(tx: Transaction, conversation_id: str) -> bool:
         Conversation.last_spoken_at > conversation.last_spoken_at,
         col(Conversation.created_at) > conversation.created_at,
     )
-    return bool(newer) or tx.now - max(conversation.last_spoken_at, conversation.created_at) > _DAY
+    return bool(newer) or tx.now - max(conversation.last_spoken_at, conversation.created_at) > DAY
 
 
 def _age(path: Path, now: float) -> float:

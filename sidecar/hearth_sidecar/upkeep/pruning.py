@@ -11,6 +11,7 @@ from sqlmodel import SQLModel, col
 from ..agents.tables import Delegation
 from ..approvals.tables import Approval, Card
 from ..audit import chain
+from ..durations import DAY, HOUR
 from ..home import Home
 from ..install.hermes_home import HermesHome
 from ..install.record import Record
@@ -25,8 +26,7 @@ log = logging.getLogger(__name__)
 RUNS_KEPT_DAYS = 90
 UPGRADE_BACKUPS_KEPT_DAYS = 30
 
-_DAY = 86400
-_FIRST_AFTER = 3600  # by when a clock that was wrong at boot has been set
+_FIRST_AFTER = HOUR  # by when a clock that was wrong at boot has been set
 _ROWS_AT_ONCE = 500  # each batch holds the store's lock for a moment
 
 
@@ -70,16 +70,16 @@ def start(store: Store) -> None:
                 log.info("Pruned %d runs and %d transcripts", *prune(store))
             except Exception:
                 log.exception("Pruning failed and will be tried again tomorrow")
-            time.sleep(_DAY)
+            time.sleep(DAY)
 
     threading.Thread(target=daily, name="pruning", daemon=True).start()
 
 
 def prune(store: Store) -> tuple[int, int]:
     """Returns how many runs and how many transcripts went."""
-    outlived = _outlived(store.clock() - RUNS_KEPT_DAYS * _DAY)
+    outlived = _outlived(store.clock() - RUNS_KEPT_DAYS * DAY)
     runs = {table: _delete(store, table, where) for table, where in outlived.items()}[Run]
-    _drop_upgrade_backups(store.home, store.clock() - UPGRADE_BACKUPS_KEPT_DAYS * _DAY)
+    _drop_upgrade_backups(store.home, store.clock() - UPGRADE_BACKUPS_KEPT_DAYS * DAY)
     transcripts = _transcripts(store)
     if runs or transcripts:
         with store.transaction() as tx:
@@ -110,12 +110,11 @@ def _transcripts(store: Store) -> int:
     if record is None:
         return 0  # which sessions are from before the install is unknown
     settings = store.home.settings()
-    hermes, before = HermesHome.of(settings), store.clock() - settings.transcript_days * _DAY
+    hermes, before = HermesHome.of(settings), store.clock() - settings.transcript_days * DAY
     nothing_due = before <= record.installed_at or not (hermes.path / "state.db").exists()
     if settings.transcript_days == 0 or nothing_due:
         return 0
     with store.transaction() as tx:
-        operator = next((one for one in directory.everyone(tx) if one.role == "admin"), None)
-        accounts = [one.id for one in directory.accounts(tx, operator)] if operator else []
+        accounts = directory.operator_accounts(tx)
     arguments = {"since": record.installed_at, "before": before, "operator": accounts}
     return int(hermes.errand("prune_transcripts", home=str(hermes.path), **arguments))

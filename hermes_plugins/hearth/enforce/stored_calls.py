@@ -1,4 +1,4 @@
-"""The call that a schedule would run, as it is stored."""
+"""A call as it is stored: for a card, for a covered write, or for a schedule to run."""
 
 from typing import Any
 
@@ -10,6 +10,15 @@ from ..gate.standing import may_stand
 from ..hermes import tools
 from ..identity.run import Run
 from ..wire.calls import Call
+from ..wire.connectors import Preview
+
+
+def stored_call(attempt: Attempt, verdict: rules.Verdict, preview: Preview | None = None) -> Call:
+    also_to = preview.recipients if preview else ()
+    call = asks.stored_call(attempt, verdict, tools.pin(attempt.tool), also_to)
+    if declared := attempt.situation.snapshot.connector_tools.get(attempt.tool):
+        return connector_calls.described(call, declared, attempt.arguments.values, preview)
+    return call
 
 
 def fixed_call(run: Run, tool: str, values: dict[str, Any]) -> Call | None:
@@ -22,5 +31,4 @@ def fixed_call(run: Run, tool: str, values: dict[str, Any]) -> Call | None:
     # A preview pins one version of an event or a mail, which the next slot would not find.
     if not may_stand(attempt, verdict) or (declared and declared.has_preview):
         return None
-    call = asks.stored_call(attempt, verdict, tools.pin(tool))
-    return connector_calls.described(call, declared, values, None) if declared else call
+    return stored_call(attempt, verdict)

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 
-from ..chat.commands import rows
 from ..wire.outbox import Button
 from ..wire.words import one_line, quoted
+from .commands import rows
 
 _WITH_OWN_BUTTONS = 6  # past this, an item has only its number to tap
 _NUMBERS_IN_A_ROW = 6
