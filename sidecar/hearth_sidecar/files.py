@@ -70,11 +70,11 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def exclusively(path: Path, if_taken: str) -> Iterator[None]:
+def locked(path: Path, if_taken: str, *, shared: bool = False) -> Iterator[None]:
     """A lock on a file or folder, which ends with its process."""
     with _opened(path) as descriptor:
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            fcntl.flock(descriptor, (fcntl.LOCK_SH if shared else fcntl.LOCK_EX) | fcntl.LOCK_NB)
         except BlockingIOError:
             raise OperatorError(if_taken) from None
         yield

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator
 
 from .errors import OperatorError
-from .files import exclusively, read_text, write_private
+from .files import locked, read_text, write_private
 from .yaml_file import YamlFile
 
 
@@ -107,7 +107,18 @@ class Home:
 
     def to_ourselves(self, why: str) -> AbstractContextManager[None]:
         """Held by the running sidecar, and by whatever must not happen under it."""
-        return exclusively(self.path, f"{why}, and Hearth is running. Stop `hearth serve` first.")
+        return locked(self.path, f"{why}, and Hearth is running. Stop `hearth serve` first.")
+
+    def as_a_worker(self) -> AbstractContextManager[None]:
+        return locked(self._workers_lock(), "A restore is under way.", shared=True)
+
+    def without_workers(self, why: str) -> AbstractContextManager[None]:
+        return locked(self._workers_lock(), f"{why}. Stop `hearth worker` first.")
+
+    def _workers_lock(self) -> Path:
+        file = self.path / "workers.lock"
+        file.touch(mode=0o600)
+        return file
 
     def database_url(self) -> str:
         data = YamlFile(self.settings_file).data

@@ -64,6 +64,7 @@ def serve(home: Home) -> None:
 def _serve(store: Store, settings: Settings) -> None:
     home = store.home
     connectors = ConnectorService(store, Host())
+    connectors.host.take_over(home.path)
     spaces = SpaceService(store)
     listeners = [
         _Listener(

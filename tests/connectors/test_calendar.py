@@ -120,6 +120,15 @@ def serve_verbatim(server, old, new):
 # Reading
 
 
+def test_an_exported_title_is_no_formula(server, alice, tmp_path, monkeypatch):
+    monkeypatch.setenv("CALENDAR_OUTPUT_DIR", str(tmp_path))
+    server.put(ALICE, "dentist.ics", ics(DENTIST.replace("Dentist", "=1+1")))
+
+    made = alice.call("export_events", time_zone=LONDON, **MARCH)
+
+    assert ",60,'=1+1," in Path(made["path"]).read_text()
+
+
 def test_cancelled_moved_and_all_day_events_seen_from_new_york(server, alice):
     server.put(ALICE, "lesson.ics", ics(LESSON + CANCELLED_WEEK, MOVED_WEEK))
     server.put(ALICE, "fair.ics", ics("UID:fair\nSUMMARY:Fair\nDTSTART;VALUE=DATE:20270320"))

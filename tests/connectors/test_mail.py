@@ -419,10 +419,16 @@ def test_an_attachment_is_bytes_from_the_host_and_never_a_path(me, servers):
 
 def test_an_export_is_whole_or_it_fails(servers, tmp_path, monkeypatch):
     me = Person(servers, next(unused_users), MAIL_OUTPUT_DIR=str(tmp_path))
-    for subject in ('Bill, "May"', "Bill for June", "Hello"):
+    for subject in ('Bill, "May"', "=Bill(June)", "Hello"):
         me.gets(f"Subject: {subject}\r\n\r\n12\r\n".encode())
     monkeypatch.setattr(exporting, "MOST_MAILS", 2)
 
     assert me.failure("export") == "TOO_LARGE" and not list(tmp_path.iterdir())
     with Path(me.call("export", query="bill")["path"]).open(newline="") as file:
-        assert {row["subject"] for row in csv.DictReader(file)} == {'Bill, "May"', "Bill for June"}
+        assert {row["subject"] for row in csv.DictReader(file)} == {'Bill, "May"', "'=Bill(June)"}
+
+
+def test_an_argument_that_would_be_ignored_stops_the_mail(me, servers):
+    assert me.failure("send", **LETTER, attachment="form.pdf") == "BAD_INPUT"
+    assert "attachment" in me.error["message"] and not servers.received
+    assert me.call("send", **LETTER)["status"] == "sent"

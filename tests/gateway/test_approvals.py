@@ -104,7 +104,7 @@ def test_a_childs_card_goes_to_guardians_and_the_first_answer_wins(house):
     dad.expect(f"{mum.name} approved")
     child.expect("Done")
     assert len(house.sent(subject)) == 1
-    assert not any("/a/" in message.text for message in child.messages)
+    assert not any("/a/" in m.text or "approved this" in m.text for m in child.messages)
 
 
 def test_calls_of_one_turn_share_a_card_and_each_is_decided_alone(house):

@@ -60,6 +60,9 @@ def test_a_finding_needs_evidence_comes_once_and_stays_away_when_dismissed(house
 
     will_report(house, findings=[finding(quote="The bus leaves at nine", change="A time is set")])
     (update,) = check_now(house, alice)
+    bob = house.person()
+    bob.send(next(iter(update.buttons.values())).removeprefix("h"))
+    bob.expect("can't find")
     alice.tap(update, "No more about 1")
     alice.expect("won't bring that up")
     will_report(house, findings=[finding(quote="Dear parents. The school", change="More")])

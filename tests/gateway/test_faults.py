@@ -52,7 +52,7 @@ def test_with_the_sidecar_down_nothing_runs_and_the_person_is_told(house):
     release.set()
 
     alice.expect("can't work right now")
-    for text in (unheard, "/memories"):
+    for text in (unheard, "/memories", "/check"):
         alice.send(text)
         alice.expect("can't work right now")
     stranger = house.stranger()

@@ -144,3 +144,15 @@ def test_hermess_paused_jobs_are_offered_on_cards(house, tmp_path):
     alice.tap(card, "Approve")
     assert "At 09:15, every day" in alice.expect("Scheduled.").text
     assert "15 9 * * *" in house.hearth("schedule", "list", "--json").stdout
+
+
+def test_in_a_group_nothing_is_scheduled_or_checked(house):
+    alice = house.person()
+    in_group = alice.in_group(house.new_group())
+
+    seen = house.turn(in_group, "Brief us daily", schedule("Brief us"))
+    in_group.send("/check")
+
+    assert "schedule_create" not in seen.tools and "2.room" in seen.results[0]
+    in_group.expect("direct")
+    assert "scheduled" in house.turn(alice, "Brief me daily", schedule("Brief me")).results[0]

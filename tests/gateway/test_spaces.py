@@ -5,6 +5,7 @@ import io
 import json
 import re
 import zipfile
+from contextlib import closing
 from email import message_from_bytes, policy
 
 import pytest
@@ -13,8 +14,10 @@ from hearth_sidecar.connectors.folder import built_in
 from hearth_sidecar.demo.loopback import Answer, LoopbackServer, wait_for
 from hearth_sidecar.demo.model import call
 from hearth_sidecar.people import directory
+from hearth_sidecar.spaces import settings
 from support.calendar_server import ALICE, CalendarServer, ics
-from support.docker_engine import IMAGE
+from support.docker_engine import IMAGE, RUNAWAYS, TIGHT_LIMITS
+from support.fake_toss import CLIENT, FakeToss
 from support.house import House, files_holding, unique
 from support.mail_servers import ANA, MailServers
 from support.terminal import hearth
@@ -319,6 +322,45 @@ def test_mail_attaches_the_approved_bytes_and_lists_go_to_files(house, tmp_path)
         assert attached.get_payload(decode=True) == b"465\n5400\n"
         on_the_host = call("mail__send", attachments=[str(house.home.key_file)], **letter)
         assert "There is no file" in house.turn(ana, "Send", on_the_host).results[0]
+
+
+def test_a_scheduled_task_works_in_its_owners_space(house):
+    alice, cue = house.person(), unique("task")
+    house.model.when(cue, run("cat plan.txt"), lambda seen: seen.results[0])
+    task = call("schedule_create", title="Plan", when="30 7 * * *", instruction=cue)
+    house.turn(alice, "Read my plan daily", write("plan.txt", "Water the ferns"), task)
+
+    house.bring_forward(alice)
+
+    alice.expect("Water the ferns")
+
+
+@pytest.mark.long
+def test_a_brokers_orders_reach_the_space_as_a_file(house):
+    alice, period = house.person(), {"since": "2026-03-01", "until": "2026-03-31"}
+    with closing(FakeToss()) as toss:
+        order = toss.add_order("005930", "FILLED")
+        house.add_connector(built_in() / "tossinvest", TOSSINVEST_API_URL=toss.server.url)
+        house.connect(alice, "tossinvest", **CLIENT)
+        export = call("tossinvest__export_orders", **period)
+        made, read = house.turn(alice, "Total March", export, run("cat /outputs/*")).results
+
+    assert "/outputs/tossinvest-" in made and order not in made and order in read
+
+
+@pytest.mark.long
+def test_each_runaway_ends_in_a_clear_error_while_the_other_person_goes_on(house, docker):
+    alice, bob, usual = house.person(), house.person(), settings.load(house.home)
+    docker.switch_on(house.home, **TIGHT_LIMITS)
+    house.settle(bob)
+    try:
+        house.turn(bob, "Wait", run("sleep 600", background=True))
+        for command, words in RUNAWAYS.items():
+            assert words in house.turn(alice, "Go", run(command)).results[0]
+            assert "fine" in house.turn(bob, "Still there?", run("echo fine")).results[0]
+        assert "sleep 600" in docker.commands(space_of(house, bob).name)
+    finally:
+        settings.save(house.home, usual)
 
 
 def test_the_tools_go_and_come_with_the_operators_switch(house, docker):

@@ -396,3 +396,16 @@ def test_the_store_and_the_backup_of_every_release_open(release, new_machine, tm
         with closing(open_store(home, time)) as store:
             lived_in.assert_whole(store)
             assert lived_in.rows_of(store)["audit"]
+
+
+def test_a_restore_waits_for_the_worker_and_says_how_spaces_come_back(plugin, home, file, hearth):
+    with plugin.store.transaction() as tx:
+        tx.house.has_spaces = True
+    hearth("backup", str(file))
+    new = Home(file.with_name("new"))
+    new.create()
+
+    with new.as_a_worker(), new.as_a_worker(), pytest.raises(OperatorError, match="hearth worker"):
+        restoring.restore(new, file, key_of(home), replace=True)
+
+    assert restoring.restore(new, file, key_of(home), replace=False).had_spaces

@@ -119,6 +119,24 @@ def test_the_skeleton_works_as_written(hearth, tmp_path, monkeypatch):
     assert json.loads(hearth("connector", "list", "--json")) == []
 
 
+def test_a_new_sidecar_erases_the_folders_that_its_own_servers_left(tmp_path, monkeypatch):
+    launch = examined(tmp_path).launch({"user": "u", "password": "right"})
+    (temporary := tmp_path / "tmp").mkdir()
+    monkeypatch.setattr("tempfile.tempdir", str(temporary))
+
+    async def play():
+        killed = Host()
+        killed.take_over(tmp_path / "ours")
+        await killed.read("key", launch, "read", {})
+        Host().take_over(tmp_path / "another household")
+        assert list(temporary.iterdir())
+        Host().take_over(tmp_path / "ours")
+        assert not list(temporary.iterdir())
+        await killed.close()
+
+    asyncio.run(play())
+
+
 def test_the_host_ends_a_server_that_is_idle_or_does_not_answer(tmp_path):
     launch = examined(tmp_path).launch({"user": "u", "password": "right"})
 

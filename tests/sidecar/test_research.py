@@ -5,7 +5,7 @@ import pytest
 
 from hearth.attention.tools import TOOLS as ATTENTION_TOOLS
 from hearth.research.tools import TOOLS as RESEARCH_TOOLS
-from hearth.wire import agents, attention, outbox, people, runs
+from hearth.wire import agents, attention, checks, outbox, people, runs
 from hearth.wire import research as wire
 from hearth.wire.base import Declined
 from hearth_sidecar.errors import OperatorError
@@ -224,3 +224,16 @@ def test_a_token_ends_when_replaced_or_its_holder_leaves(plugin, client, hearth)
 def test_the_schemas_that_every_request_pays_for_stay_small():
     schemas = [tool.schema().model_dump_json() for tool in (*ATTENTION_TOOLS, *RESEARCH_TOOLS)]
     assert len("".join(schemas)) < 900
+
+
+@pytest.mark.parametrize("at_night", [True, False])
+def test_an_answer_makes_no_sound_in_quiet_hours(plugin, client, time, at_night):
+    hour = int(time.now // 3600 % 24)
+    quiet = (hour, (hour + 2) % 24) if at_night else (0, 0)
+    plugin.call(checks.CHANGE_CHECKS, account=ACCOUNT, quiet=quiet)
+    ask(plugin)
+
+    commit(client, client(CLAIM))
+
+    answer = plugin.lease("notice")[-1]
+    assert "An answer" in answer.text and answer.quiet == at_night

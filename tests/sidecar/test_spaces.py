@@ -20,9 +20,8 @@ from hearth_sidecar.people import directory, leaving, membership
 from hearth_sidecar.spaces import settings, tidying
 from hearth_sidecar.spaces.folders import Folders
 from hearth_sidecar.spaces.service import SpaceService
-from support.docker_engine import IMAGE
+from support.docker_engine import IMAGE, RUNAWAYS, TIGHT_LIMITS
 
-LIMITS = {"memory_mb": 100, "processes": 64, "workspace_mb": 20, "cpus": 0.5}
 sessions = itertools.count()
 
 
@@ -68,7 +67,7 @@ def has_spaces(store):
 
 @pytest.fixture
 def service(docker, store):
-    docker.switch_on(store.home, **LIMITS)
+    docker.switch_on(store.home, **TIGHT_LIMITS)
     service = SpaceService(store)
     service.start()
     wait_for(lambda: has_spaces(store), "the engine")
@@ -102,16 +101,7 @@ def test_a_command_has_no_privilege_no_network_and_a_read_only_root(alice, docke
 def test_each_runaway_ends_in_a_clear_error_while_the_other_person_goes_on(alice, bob, docker):
     job = bob.start("until [ -e go ]; do sleep 0.2; done; echo undisturbed")
     alice.write("mine.txt", b"kept")
-    runaways = {
-        # Each would end by itself: 2^9 processes, 400 MB, 50 MB and 120 MB.
-        "f() { if (($1)); then f $(($1-1)) & f $(($1-1)) & wait; else sleep 9; fi; }; f 8": (
-            "too many processes"
-        ),
-        "python3 -c 'hog = b\"x\" * 400_000_000'": "over 100 MB of memory",
-        "yes | head -c 50000000; sleep 9": "printed over 10.0 MB",
-        "for n in $(seq 120); do head -c 1000000 /dev/zero >big$n; sleep 0.01; done": "is full",
-    }
-    for command, words in runaways.items():
+    for command, words in RUNAWAYS.items():
         report = alice.run(command)
         assert words in report.splitlines()[-1] and len(report) < 17_000
         assert bob.run("echo fine") == "fine\n[exit code 0]"
@@ -159,7 +149,7 @@ def test_a_lost_or_idle_container_comes_back_with_its_files(alice, docker, home)
     docker.api.remove_container(docker.containers(alice.id)[0]["Id"], force=True)
     assert alice.read("note") == "kept"
 
-    docker.switch_on(home, idle_minutes=0.01, **LIMITS)
+    docker.switch_on(home, idle_minutes=0.01, **TIGHT_LIMITS)
     wait_for(lambda: not docker.containers(alice.id), "the change")
     assert alice.run("sleep 1; cat note") == "kept\n[exit code 0]"  # busy is not idle
     wait_for(lambda: not docker.containers(alice.id), "idleness")

@@ -145,3 +145,19 @@ report(logging.getLogger("hearth.feature"))
 """
     (line,) = logged(script)
     assert line.startswith("ERROR:hearth.feature:a_tool failed with 'KeyError from ValueError'")
+
+
+def test_after_a_short_restart_only_those_who_were_talking_are_told(plugin, time):
+    def restart(seconds):
+        plugin.call(outbox.LEASE)
+        time.now += seconds
+        jobs = plugin.call(outbox.LEASE, first=True).jobs
+        for job in jobs:
+            plugin.call(outbox.ACKNOWLEDGE, id=job.id, ok=True)
+        return sorted(job.work.to.chat_id for job in jobs if job.work.kind == "notice")
+
+    plugin.open()
+    assert restart(20) == ["1"]
+    time.now += 600
+    assert restart(20) == []
+    assert restart(200) == ["1", "2"]

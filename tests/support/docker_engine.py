@@ -16,6 +16,16 @@ from hearth_sidecar.demo.loopback import wait_for
 from hearth_sidecar.spaces import engine, settings
 
 IMAGE = "hearth-test-space"
+TIGHT_LIMITS = {"memory_mb": 100, "processes": 64, "workspace_mb": 20, "cpus": 0.5}
+RUNAWAYS = {
+    # Each would end by itself: 2^9 processes, 400 MB, 50 MB and 120 MB.
+    "f() { if (($1)); then f $(($1-1)) & f $(($1-1)) & wait; else sleep 9; fi; }; f 8": (
+        "too many processes"
+    ),
+    "python3 -c 'hog = b\"x\" * 400_000_000'": "over 100 MB of memory",
+    "yes | head -c 50000000; sleep 9": "printed over 10.0 MB",
+    "for n in $(seq 120); do head -c 1000000 /dev/zero >big$n; sleep 0.01; done": "is full",
+}
 
 _PATH = "/usr/sbin:/usr/bin:/sbin:/bin"
 _PROGRAMS = """bash sh cat chmod dd env find grep head id ln ls mkdir mkfifo mktemp mv rm seq setsid

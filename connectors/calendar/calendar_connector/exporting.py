@@ -31,7 +31,7 @@ def export_events(
         raise Failure("UNSUPPORTED", f"{len(unreadable)} event(s) cannot be read; use list_events.")
     path = Path(output, f"{uuid.uuid4().hex[:8]}.csv")
     with path.open("x", encoding="utf-8", errors="replace", newline="") as file:
-        csv.writer(file).writerows([COLUMNS, *(_row(each, zone) for each in found)])
+        csv.writer(file).writerows([COLUMNS, *(map(_inert, _row(each, zone)) for each in found)])
     return {"path": str(path), "count": len(found), "columns": COLUMNS}
 
 
@@ -50,3 +50,9 @@ def _row(occurrence: occurrences.Occurrence, zone: ZoneInfo) -> list[object]:
         *(text_of(occurrence.event, name) for name in TEXT_PROPERTIES.values()),
         ", ".join(replies(occurrence.event)),
     ]
+
+
+def _inert(cell: object) -> object:
+    """Anyone can send an invitation, and a spreadsheet would run text that starts with `=`."""
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@＝＋－＠"))
+    return f"'{cell}" if is_formula else cell

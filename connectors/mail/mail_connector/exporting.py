@@ -38,7 +38,7 @@ def export(account: Account, folder: str, query: Query, with_text: bool, output:
     columns = _COLUMNS + _TEXT_COLUMNS * with_text
     path = Path(output, f"{uuid.uuid4().hex[:8]}.csv")
     with path.open("x", encoding="utf-8", errors="replace", newline="") as file:
-        csv.writer(file).writerows([columns, *(row[: len(columns)] for row in rows)])
+        csv.writer(file).writerows([columns, *(map(_inert, row[: len(columns)]) for row in rows)])
     return {"path": str(path), "count": len(rows), "columns": columns}
 
 
@@ -53,3 +53,9 @@ def _row(mail: Mail) -> list[object]:
         mail.content.text,
         mail.partial,
     ]
+
+
+def _inert(cell: object) -> object:
+    """Anyone can send a mail, and a spreadsheet would run text that starts with `=`."""
+    is_formula = isinstance(cell, str) and cell.lstrip().startswith(tuple("=+-@＝＋－＠"))
+    return f"'{cell}" if is_formula else cell

@@ -30,11 +30,21 @@ class _MailServer(MCPServer[Any]):
 
     async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
         try:
+            await self._refuse_unknown(name, arguments)
             return await super().call_tool(name, arguments, context)
+        except MailError as error:
+            failure = error
         except ToolError as error:
             failure = _explain(name, error)
         text = json.dumps({"error": {"code": failure.code.name, "message": str(failure)}})
         return CallToolResult(content=[TextContent(type="text", text=text)], is_error=True)
+
+    async def _refuse_unknown(self, name: str, arguments: dict[str, Any]) -> None:
+        """The SDK would drop them, and so do something other than what the card showed."""
+        for tool in await self.list_tools():
+            known = tool.input_schema.get("properties", {})
+            if tool.name == name and (unknown := arguments.keys() - known):
+                raise MailError(Code.BAD_INPUT, f"There is no argument {min(unknown)[:40]!r}.")
 
 
 def _explain(tool: str, error: ToolError) -> MailError:

@@ -43,7 +43,8 @@ def decide(
         approval.decided_at, approval.decided_by, approval.channel = tx.now, approver.id, channel
         if approver.id != requester.id:
             message = "receipt.approved_by" if approve else "receipt.rejected_by"
-            for other in (requester, *approvers):
+            # After a yes, the requester's own receipt says all that they need.
+            for other in approvers if approve else (requester, *approvers):
                 if other.id != approver.id:
                     records.tell(tx, other, message, approval, name=approver.name)
         if approve:

@@ -34,6 +34,7 @@ class Restored:
     voided: dict[str, int]
     connectors_to_accept: list[str]
     audit_problems: list[str]
+    had_spaces: bool
     set_aside: Path | None = None
 
 
@@ -41,7 +42,8 @@ def restore(
     home: Home, file: Path, identity: Any, *, replace: bool, clock: Callable[[], float] = time.time
 ) -> Restored:
     home.create()
-    with home.to_ourselves("A restore replaces the database"):
+    why = "A restore replaces the database"
+    with home.to_ourselves(why), home.without_workers(why):
         if not replace and _is_lived_in(home):
             raise OperatorError(
                 f"{home.path} holds a household. With --replace, it is set aside in backups/."
@@ -77,6 +79,7 @@ def _made_safe(tx: Transaction, manifest: layout.Manifest) -> Restored:
     restored = Restored(
         made_at=manifest.made_at,
         audit_problems=chain.verify(tx).problems,
+        had_spaces=tx.house.has_spaces,
         voided=voiding.void_all(tx),
         people=[
             {

@@ -17,7 +17,7 @@ from sqlalchemy import Engine
 from hearth.wire import VERSION
 
 from ..errors import OperatorError
-from ..files import exclusively, replacing
+from ..files import locked, replacing
 from ..home import Home
 from ..store import engines, migrate
 from ..store.copying import copy_database
@@ -35,7 +35,7 @@ def back_up(home: Home, engine: Engine, file: Path, *, workspaces: bool = True) 
         hearth_version=VERSION, made_at=time.time(), with_workspaces=workspaces
     )
     with (
-        exclusively(home.recovery_recipient, "Another backup is under way."),
+        locked(home.recovery_recipient, "Another backup is under way."),
         layout.scratch(home, "backing-up") as folder,
     ):
         (folder / layout.MANIFEST).write_text(manifest.model_dump_json())

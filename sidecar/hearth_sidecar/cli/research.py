@@ -29,17 +29,20 @@ def worker(
     from .. import logs
     from ..home import Home
     from ..household import open_store
-    from ..research.worker import has_work
 
     logs.start()
     home, stop = Home.from_environment(), threading.Event()
     home.settings()  # fails when nothing is installed, before a store would be made
-    store = open_store(home)
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
-    if once:
-        _one_job(store, stop)
-    while not (once or stop.is_set()):
+    with home.as_a_worker():
+        (_one_job if once else _every_job)(open_store(home), stop)
+
+
+def _every_job(store: "Store", stop: threading.Event) -> None:
+    from ..research.worker import has_work
+
+    while not stop.is_set():
         try:
             if has_work(store):
                 _one_job(store, stop)

@@ -74,6 +74,7 @@ def restore(
     """Bring a household back from a backup. It starts paused."""
     from ..backup import restoring
     from ..home import Home
+    from ..spaces import settings as spaces
 
     home = Home.from_environment()
     if not file.is_file():
@@ -93,6 +94,8 @@ def restore(
     if restored.connectors_to_accept:
         names = ", ".join(restored.connectors_to_accept)
         steps.append(f"Accept again, with `hearth connector add`: {names}.")
+    if restored.had_spaces and not spaces.file_of(home).exists():
+        steps.append("Run `hearth space build`, and mount any folders again. The files are back.")
     steps.append("Start the sidecar and the gateway, and run `hearth resume`.")
     print("\nThe household is paused. Next:")
     for number, step in enumerate(steps, 1):

@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import shutil
 import sys
 import tempfile
 import time
@@ -15,6 +16,7 @@ import httpx2
 from mcp import Client, StdioServerParameters, stdio_client, types
 from mcp.client.streamable_http import streamable_http_client
 
+from hearth.wire.base import digest
 from hearth.wire.connectors import CALL_SECONDS
 
 from .folder import PLUGIN_ROOT
@@ -24,6 +26,7 @@ IDLE_SECONDS = 600.0
 
 _START_SECONDS = 30
 _MOST_LIST_PAGES = 20
+_PREFIX = "hearth-connector-"  # of each server's temporary folder
 
 
 Question = Callable[[str], Awaitable[bool]]  # a server's yes-or-no elicitation, by its message
@@ -49,8 +52,13 @@ class Session:
     """One running server. The SDK's contexts must be entered and left by one task: ours."""
 
     def __init__(
-        self, launch: Launch, idle_seconds: float = IDLE_SECONDS, on_question: Question = _no
+        self,
+        launch: Launch,
+        idle_seconds: float = IDLE_SECONDS,
+        on_question: Question = _no,
+        prefix: str = _PREFIX,
     ) -> None:
+        self._prefix = prefix
         self.launch = launch
         self._on_question = on_question
         self._idle_seconds = idle_seconds
@@ -112,10 +120,11 @@ class Session:
             # Its errors may quote credentials, and callers learn enough from `_ready`.
             with (
                 suppress(Exception),
-                tempfile.TemporaryDirectory(prefix="hearth-output-") as output,
+                tempfile.TemporaryDirectory(prefix=self._prefix) as home,
+                tempfile.TemporaryDirectory(prefix=self._prefix) as output,
             ):
                 self.output = Path(output) if self.launch.output_env else None
-                async with _connect(self.launch, self._on_question, output) as self._client:
+                async with _connect(self.launch, self._on_question, home, output) as self._client:
                     self._settled.set()
                     while (left := self._used_at + self._idle_seconds - time.monotonic()) > 0:
                         with suppress(TimeoutError):
@@ -136,6 +145,13 @@ class Host:
         self._sessions: dict[str, Session] = {}
         self._checked: set[Session] = set()
         self._tasks: set[asyncio.Task[None]] = set()
+        self._prefix = _PREFIX
+
+    def take_over(self, household: Path) -> None:
+        """Erase what this household's servers had written when its last sidecar was killed."""
+        self._prefix = f"{_PREFIX}{digest(str(household))[:12]}-"
+        for folder in Path(tempfile.gettempdir()).glob(f"{self._prefix}*"):
+            shutil.rmtree(folder, ignore_errors=True)
 
     async def read(
         self, key: str, launch: Launch, tool: str, arguments: dict[str, Any]
@@ -185,7 +201,7 @@ class Host:
         if session is None or session.ended or session.launch != launch:
             self.end(key)
             session = self._sessions[key] = Session(
-                launch, self._idle_seconds, partial(self.on_question, key)
+                launch, self._idle_seconds, partial(self.on_question, key), self._prefix
             )
             self._tasks.add(session.task)
             session.task.add_done_callback(self._tasks.discard)
@@ -193,7 +209,9 @@ class Host:
 
 
 @asynccontextmanager
-async def _connect(launch: Launch, on_question: Question, output: str) -> AsyncIterator[Client]:
+async def _connect(
+    launch: Launch, on_question: Question, home: str, output: str
+) -> AsyncIterator[Client]:
     async def answer(context: Any, params: types.ElicitRequestParams) -> types.ElicitResult:
         if await on_question(params.message):
             return types.ElicitResult(action="accept", content={})
@@ -213,10 +231,7 @@ async def _connect(launch: Launch, on_question: Question, output: str) -> AsyncI
         ):
             yield client
         return
-    with (
-        tempfile.TemporaryDirectory(prefix="hearth-connector-") as home,
-        Path(os.devnull).open("w") as log,
-    ):
+    with Path(os.devnull).open("w") as log:
         plain = {"HOME": home, "LANG": "C.UTF-8", "PYTHONDONTWRITEBYTECODE": "1"}
         plain |= {launch.output_env: output} if launch.output_env else {}
         process = StdioServerParameters(

@@ -12,7 +12,6 @@ from typing import TYPE_CHECKING
 from ..durations import HOUR
 from ..store.database import Store, Transaction
 from ..store.sealed import Unreadable
-from ..store.tables import DataKey
 from . import shelves
 from .index import Index
 from .tables import Memory
@@ -57,14 +56,20 @@ class Keeper:
     def tick(self) -> bool:
         """Do some of what is due. True if more is left."""
         with self._store.transaction() as tx:
-            owners = [key.owner_id for key in tx.all(DataKey)]
-            for gone in shelves.loaded(tx).keys() - owners:
-                del shelves.loaded(tx)[gone]
+            stamps, loaded = shelves.stamps(tx), shelves.loaded(tx)
+            for gone in loaded.keys() - stamps:
+                del loaded[gone]
                 forget_words()
-            stale = [owner_id for owner_id in owners if not shelves.current(tx, owner_id)]
+            fresh = {owner for owner, index in loaded.items() if index.stamp == stamps[owner]}
+            stale = [owner_id for owner_id in stamps if owner_id not in fresh]
+            unembedded = [
+                owner_id
+                for owner_id, index in loaded.items()
+                if len(index.entries) != len(index.vectors or ())
+            ]
         for owner_id in stale:
             self._load(owner_id)
-        encoder = self._encoder
+        encoder, owners = self._encoder, {*stale, *unembedded}
         return bool(encoder and sum(self._embed(encoder, owner_id) for owner_id in owners))
 
     def _keep(self) -> None:

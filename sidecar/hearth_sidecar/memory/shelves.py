@@ -15,6 +15,7 @@ from .index import Entry, Index
 from .tables import ListItem, Memory, MemoryRevision, Shelf
 from .terms import forget_words
 
+_STAMPS = "SELECT owner_id, stamp FROM data_key LEFT JOIN memory_shelf USING (owner_id)"
 _INDEXES: WeakKeyDictionary[Store, dict[str, Index]] = WeakKeyDictionary()
 
 
@@ -37,6 +38,11 @@ def view(tx: Transaction, memory: Memory) -> MemoryView:
 
 def shelf(tx: Transaction, owner_id: str) -> Shelf:
     return tx.db.get(Shelf, owner_id) or tx.add(Shelf(owner_id=owner_id))
+
+
+def stamps(tx: Transaction) -> dict[str, str]:
+    """Everyone's, in one query: the keeper holds the store for it every two seconds."""
+    return {owner_id: stamp or "" for owner_id, stamp in tx.sql(_STAMPS)}
 
 
 def loaded(tx: Transaction) -> dict[str, Index]:

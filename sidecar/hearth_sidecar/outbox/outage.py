@@ -4,22 +4,30 @@ from hearth.wire.outbox import HEARTBEAT_SECONDS, Notice
 from hearth.wire.words import say
 
 from ..people import directory
+from ..people.tables import Person
 from ..people.wording import time_words
 from ..store.database import Transaction
 from . import queue
 from .tables import OutboxRow
 
-_SHORTEST_OUTAGE = 2 * HEARTBEAT_SECONDS + 30  # so that a plain restart is none
+_LONGEST_RESTART = 2 * HEARTBEAT_SECONDS + 30
+_STILL_TALKING = 5 * 60
 _SUBJECT = "outage"
 
 
 def note_gateway(tx: Transaction, just_started: bool) -> None:
     since, tx.house.gateway_seen_at = tx.house.gateway_seen_at, tx.now
-    if not (just_started and since and tx.now - since > _SHORTEST_OUTAGE):
+    if not (just_started and since):
         return
     for person in directory.everyone(tx):
+        if tx.now - since <= _LONGEST_RESTART and not _was_talking(tx, person, since):
+            continue
         chat = directory.direct_chat(tx, person)
         untold = tx.first(OutboxRow, OutboxRow.owner_id == person.id, OutboxRow.subject == _SUBJECT)
         if chat and not untold:
             text = say(person.language, "chat.outage", time=time_words(since, person))
             queue.enqueue(tx, person.id, Notice(to=chat, text=text, quiet=True)).subject = _SUBJECT
+
+
+def _was_talking(tx: Transaction, person: Person, moment: float) -> bool:
+    return any(one.last_seen_at > moment - _STILL_TALKING for one in directory.accounts(tx, person))
