@@ -3,32 +3,59 @@
 import statistics
 import tempfile
 import time
-from itertools import pairwise
 from pathlib import Path
+from queue import SimpleQueue
+from threading import Semaphore
 
 from hearth_sidecar.demo.model import call
 from hearth_sidecar.demo.model_protocols import ModelRequest, ToolCall
 from hearth_sidecar.demo.phone import Phone
 from hearth_sidecar.demo.stage import Stage
 
-TURNS, ROUNDS = 10, 10
+TURNS, ROUNDS = 30, 10
+PATIENCE_SECONDS = 60
 
 
-def rounds(stage: Stage, phone: Phone, cue: str) -> list[float]:
-    """Milliseconds from each request to the next, in a new conversation."""
-    arrivals: list[float] = []
+class Side:
+    """A conversation whose model holds each answer until it is told to give it."""
 
-    def step(request: ModelRequest) -> ToolCall:
-        arrivals.append(time.perf_counter())
+    def __init__(self, stage: Stage, phone: Phone) -> None:
+        self._stage, self._phone = stage, phone
+        self._asked: SimpleQueue[float] = SimpleQueue()
+        self._may_answer = Semaphore(0)
+
+    def begin(self, cue: str) -> None:
+        self._stage.model.when(cue, *[self._answer] * (ROUNDS + 1), "Finished")
+        self._phone.send(cue)
+        self._asked.get(timeout=PATIENCE_SECONDS)
+
+    def round(self) -> float:
+        """Milliseconds from the answer to the next request."""
+        answered = time.perf_counter()
+        self._may_answer.release()
+        return 1000 * (self._asked.get(timeout=PATIENCE_SECONDS) - answered)
+
+    def end(self) -> None:
+        self._may_answer.release()
+        self._phone.expect("Finished")
+        assert "refused" not in "".join(self._stage.model.requests[-1].results)
+        self._phone.send("/new")
+        self._phone.expect("ession")
+
+    def _answer(self, request: ModelRequest) -> ToolCall:
+        self._asked.put(time.perf_counter())
+        self._may_answer.acquire(timeout=PATIENCE_SECONDS)
         return call("todo", todos=[{"id": "1", "content": f"{request.round}", "status": "pending"}])
 
-    stage.model.when(cue, *[step] * ROUNDS, f"Finished {cue}")
-    phone.send(cue)
-    phone.expect(f"Finished {cue}")
-    assert "refused" not in "".join(stage.model.requests[-1].results)
-    phone.send("/new")
-    phone.expect("ession")
-    return [1000 * (later - earlier) for earlier, later in pairwise(arrivals)]
+
+def turn(sides: list[Side], cue: str) -> list[list[float]]:
+    """The sides take their rounds in turn, so that both meet the machine in the same mood."""
+    for side in sides:
+        side.begin(cue)
+    pairs = [[side.round() for side in sides] for _ in range(ROUNDS)]
+    for side in sides:
+        side.end()
+    return pairs
 
 
 def main() -> None:
@@ -46,16 +73,16 @@ def main() -> None:
         stock.start_gateway()
         guarded.install()
         sides = [
-            (stock, Phone(stock.telegram, "Alice", 1)),
-            (guarded, guarded.add_person("Alice", 1)),
+            Side(stock, Phone(stock.telegram, "Alice", 1)),
+            Side(guarded, guarded.add_person("Alice", 1)),
         ]
         guarded.start()
-        turns = [[rounds(*side, f"turn{number}x") for side in sides] for number in range(TURNS + 1)]
-        theirs, ours = (
-            statistics.median(time for turn in side for time in turn)
-            for side in zip(*turns[1:], strict=True)
-        )
+        turn(sides, "warming up")
+        pairs = [pair for number in range(TURNS) for pair in turn(sides, f"turn{number}x")]
+        theirs, ours = (statistics.median(side) for side in zip(*pairs, strict=True))
         print(f"stock {theirs:.1f} ms, Hearth {ours:.1f} ms, ratio {ours / theirs:.2f}")
+        ratios = statistics.quantiles(our / their for their, our in pairs)
+        print("quartiles of the ratio, pair by pair:", *(f"{ratio:.2f}" for ratio in ratios))
 
 
 if __name__ == "__main__":

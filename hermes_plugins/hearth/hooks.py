@@ -57,7 +57,7 @@ def install(ctx: Any) -> None:
     runner = Runner(
         sidecar,
         ctx.dispatch_tool,
-        secrets=lambda: {token, *tools.secret_values(config)},
+        secrets=tools.secret_finder(config, token),
         private_folders=link.private_folders,
     )
     door = Door(sidecar, roster, typed, runner, turns)

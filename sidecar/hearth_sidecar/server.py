@@ -5,9 +5,11 @@ import contextlib
 import logging
 import signal
 import socket
+import ssl
 import threading
 import time
 from collections.abc import Iterator
+from typing import Literal
 
 import httpx
 import uvicorn
@@ -33,10 +35,17 @@ log = logging.getLogger(__name__)
 
 
 class _Listener(uvicorn.Server):
-    def __init__(self, app: ASGIApp, host: str, port: int, setting: str) -> None:
+    def __init__(
+        self, app: ASGIApp, host: str, port: int, setting: str, parser: Literal["h11", "httptools"]
+    ) -> None:
         # No access log: the page's paths are approval links.
         config = uvicorn.Config(
-            app, log_config=None, access_log=False, server_header=False, timeout_graceful_shutdown=2
+            app,
+            http=parser,
+            log_config=None,
+            access_log=False,
+            server_header=False,
+            timeout_graceful_shutdown=2,
         )
         super().__init__(config)
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
@@ -72,12 +81,14 @@ def _serve(store: Store, settings: Settings) -> None:
             "127.0.0.1",
             settings.mcp_port,
             "mcp_port",
+            "httptools",  # the quicker, since every model round waits for it
         ),
         _Listener(
             page_app(store, settings.public_url, connectors),
             settings.page_host,
             settings.page_port,
             "page_port",
+            "h11",  # it bounds a stranger's headers
         ),
     ]
     clock = household_clock(store, settings)
@@ -94,7 +105,9 @@ def _serve(store: Store, settings: Settings) -> None:
 
 
 def household_clock(store: Store, settings: Settings) -> Clock:
-    client, secret = httpx.Client(trust_env=False), store.home.doorbell_secret()
+    # The doorbell is plain HTTP on loopback, so no authority's certificate is worth its memory.
+    client = httpx.Client(trust_env=False, verify=ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT))
+    secret = store.home.doorbell_secret()
     hermes = HermesHome.of(settings)
     return Clock(
         store,

@@ -10,8 +10,8 @@ from hearth.wire import agents, outbox, people, runs, schedule
 from hearth.wire import attention as wire
 from hearth.wire.base import Declined
 from hearth_sidecar.attention import follow_ups, sources
-from hearth_sidecar.attention.items import DAY, HOUR
 from hearth_sidecar.attention.tables import FollowUp, NowMark, RecentConversation
+from hearth_sidecar.durations import DAY, HOUR
 from hearth_sidecar.feedback import events
 from hearth_sidecar.feedback.tables import FeedbackEvent
 from hearth_sidecar.people import directory, leaving

@@ -2,7 +2,6 @@
 
 import logging
 import math
-import threading
 import time
 from collections.abc import Callable
 from datetime import datetime
@@ -18,11 +17,12 @@ from ..hermes.api_modes import SILENCE, ModelRequest
 from ..identity.roster import Roster
 from ..identity.run import Ruling, Run
 from ..identity.turns import NotAllowed, Turns
+from ..ledger import metering
 from ..ledger.rules import TURNS_AT_ONCE, spent_limit
-from ..sidecar import Sidecar, Unavailable
+from ..sidecar import Unavailable
 from ..spaces.arrivals import Arrivals
 from ..wire.base import Declined
-from ..wire.ledger import METER, Meter
+from ..wire.ledger import Meter
 from ..wire.money import limit_words
 from ..wire.runs import MODEL_CALL
 from ..wire.words import catalogue, say
@@ -32,7 +32,6 @@ log = logging.getLogger(__name__)
 
 _RETRY_GRACE_SECONDS = 15  # after a provider error, Hermes either calls again or has given up
 _LONGEST_TOOL_SECONDS = 300
-_METER_ATTEMPTS = 60
 
 
 class Endpoint(NamedTuple):
@@ -168,8 +167,7 @@ def _refusal_words(run: Run, reason: str) -> str:
 
 
 def _meter(prepared: _Prepared, endpoint: Endpoint, response: Any) -> None:
-    """Before the next call, so that a cap is overshot by one call at most. Billed by the model
-    that answered."""
+    """Billed by the model that answered."""
     request, failed = prepared.request, response is None
     reading = Meter(
         entry_id=prepared.entry_id,
@@ -178,17 +176,6 @@ def _meter(prepared: _Prepared, endpoint: Endpoint, response: Any) -> None:
         base_url=endpoint.base_url,
         tokens=None if failed else usage.tokens_of(endpoint.api_mode, request, response),
     )
-    sidecar = prepared.run.sidecar
-    if not _report(sidecar, reading, attempts=1):
-        threading.Thread(target=_report, args=(sidecar, reading), daemon=True).start()
-
-
-def _report(sidecar: Sidecar, reading: Meter, attempts: int = _METER_ATTEMPTS) -> bool:
-    for attempt in range(attempts):
-        time.sleep(5 if attempt else 0)
-        try:
-            sidecar.call(METER, reading)
-        except Unavailable:
-            continue
-        return True
-    return False
+    metering.report(prepared.run, reading)
+    if failed or not api_modes.tool_calls(endpoint.api_mode, response):
+        prepared.run.wait_for_meter()  # no verdict of this run follows, and the next run must know

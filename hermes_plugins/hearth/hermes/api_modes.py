@@ -73,17 +73,17 @@ def ended_abnormally(mode: str, response: Any) -> bool:
         choice = next(iter(_field(response, "choices") or ()), None)
         declined = _field(_field(choice, "message"), "refusal")
         reason = "refusal" if declined else _field(choice, "finish_reason")
-    return reason in _DECLINED or (reason in _CUT_OFF and not _tool_calls(mode, response))
+    return reason in _DECLINED or (reason in _CUT_OFF and not tool_calls(mode, response))
 
 
 def tame_tool_names(mode: str, response: Any) -> None:
     """Hermes quotes a name that it does not know in a reply of its own."""
-    for call in _tool_calls(mode, response):
+    for call in tool_calls(mode, response):
         if not _TOOL_NAME.fullmatch(str(_field(call, "name"))):
             _set_field(call, "name", "unknown_tool")
 
 
-def _tool_calls(mode: str, response: Any) -> list[Any]:
+def tool_calls(mode: str, response: Any) -> list[Any]:
     """Whatever holds each call's name."""
     if mode == "chat_completions":
         messages = (_field(choice, "message") for choice in _field(response, "choices") or ())

@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from ..wire.base import digest
@@ -59,8 +59,13 @@ def try_host_call() -> str:
     return str(handle("terminal", {"command": "true"})) if handle else ""
 
 
-def secret_values(config: dict[str, Any]) -> set[str]:
-    return {*_secrets_in(config), *_secrets_in(dict(os.environ))}
+def secret_finder(config: dict[str, Any], *known: str) -> Callable[[], set[str]]:
+    """The environment is read each time, because Hermes loads its .env again as it runs."""
+    lasting = {*known, *_secrets_in(config)}
+    return lambda: {
+        *lasting,
+        *_secrets_in({name: os.environ[name] for name in os.environ if _SECRET_NAME.search(name)}),
+    }
 
 
 def _secrets_in(value: Any, name: str = "") -> Iterator[str]:

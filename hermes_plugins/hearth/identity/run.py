@@ -56,6 +56,7 @@ class Run:
     has_asked: bool = False
     ended: bool = False
     busy_until: float = math.inf  # Hermes does not report the end of a turn that failed
+    metered: threading.Event | None = None  # set once its last model call is in the ledger
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     @property
@@ -78,6 +79,7 @@ class Run:
 
     def rule_on(self, tool: str, judge: Callable[[Situation], Ruling]) -> tuple[Ruling, Recorded]:
         """Judge, and have the sidecar record it. A stale snapshot is replaced and judged again."""
+        self.wait_for_meter()
         with self._lock:
             for _ in range(_MOST_STALE_SNAPSHOTS):
                 ruling = judge(self.situation())
@@ -91,10 +93,17 @@ class Run:
                     call=ruling.call,
                 )
                 recorded = self.sidecar.call(RECORD, decision)
+                if recorded.marked_version:
+                    marked = {"version": recorded.marked_version, "mark": ruling.marks}
+                    self.snapshot = self.snapshot.model_copy(update=marked)
                 if recorded.stale is None:
                     return ruling, recorded
                 self.snapshot = recorded.stale
         raise Unavailable("the snapshot keeps changing")
+
+    def wait_for_meter(self) -> None:
+        if self.metered:
+            self.metered.wait()
 
     def use(self, tool: str) -> int:
         """Count one use of a tool by this turn or its subagents, and return the count."""

@@ -31,7 +31,11 @@ def record(tx: Transaction, decision: wire.Decision) -> wire.Recorded:
         tx.get(Run, decision.run_id).status = "refused"
     recorded = _store_call(tx, decision)
     if decision.action == "allow" and decision.marks and not facts.mark:
-        conversations.mark(tx.get(Conversation, facts.conversation_id), decision.marks)
+        conversation = tx.get(Conversation, facts.conversation_id)
+        conversations.mark(conversation, decision.marks)
+        if decision.call is None:
+            version = snapshots.version(facts.house_version, conversation.version)
+            recorded = wire.Recorded(stale=None, marked_version=version)
     chain.record(
         tx,
         f"{'model' if is_model_call else 'call'}.{decision.action}",
