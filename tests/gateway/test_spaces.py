@@ -339,7 +339,7 @@ def test_a_scheduled_task_works_in_its_owners_space(house):
 def test_a_brokers_orders_reach_the_space_as_a_file(house):
     alice, period = house.person(), {"since": "2026-03-01", "until": "2026-03-31"}
     with closing(FakeToss()) as toss:
-        order = toss.add_order("005930", "FILLED")
+        order = toss.add_order({"symbol": "AAPL", "side": "BUY", "quantity": "3"}, "FILLED")
         house.add_connector(built_in() / "tossinvest", TOSSINVEST_API_URL=toss.server.url)
         house.connect(alice, "tossinvest", **CLIENT)
         export = call("tossinvest__export_orders", **period)

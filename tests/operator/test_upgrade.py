@@ -113,9 +113,9 @@ def test_the_gateway_starts_only_with_the_guard(house, monkeypatch):
 def test_a_plugin_that_hermes_cannot_load_stops_the_start(house):
     install_in_place(house)
     # What an upgrade that drops one of the plugin's libraries looks like.
-    (house.root / "site" / "httpx.py").write_text("raise ImportError('no httpx')")
+    (house.root / "site" / "pydantic.py").write_text("raise ImportError('no pydantic')")
 
-    assert "no httpx" in attempt(house, "preflight").error
+    assert "no pydantic" in attempt(house, "preflight").error
 
 
 def test_on_another_platform_the_alarm_goes_through_hermes_send(unopened):
