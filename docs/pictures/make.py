@@ -1,4 +1,6 @@
-"""Make the manual's pictures from a real run: `uv run python docs/pictures/make.py`."""
+"""Make the manual's pictures from a real run: `uv run python docs/pictures/make.py`.
+
+It needs Chromium and an emoji font, such as Debian's fonts-noto-color-emoji."""
 
 import html
 import re
