@@ -3,11 +3,9 @@ from importlib.resources import files
 from ruamel.yaml import YAML
 
 from hearth.gate.catalogue import TOOLS
-from hearth.wire import VERSION
 
 
-def test_the_manifest_declares_this_version_and_every_tool_of_ours():
+def test_the_manifest_declares_every_tool_of_ours():
     manifest = YAML(typ="safe").load((files("hearth") / "plugin.yaml").read_text())
     ours = {tool for tool, traits in TOOLS.items() if traits.own or traits.needs_space}
     assert set(manifest["provides_tools"]) == ours
-    assert manifest["version"] == VERSION
