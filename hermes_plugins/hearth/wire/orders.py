@@ -26,7 +26,9 @@ def amount_from(value: Any) -> Decimal:
 
 
 Amount = Annotated[
-    Decimal, BeforeValidator(amount_from), PlainSerializer("{:f}".format, return_type=str)
+    Decimal,
+    BeforeValidator(amount_from),
+    PlainSerializer(lambda amount: f"{amount:f}", return_type=str),
 ]
 
 
