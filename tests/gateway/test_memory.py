@@ -157,6 +157,15 @@ def test_forget_by_words_shows_buttons_and_a_tap_forgets(house):
     assert "치과" not in known and "Swimming" in known
 
 
+def test_a_proposal_names_the_outside_text_that_was_read_last(house):
+    alice = house.person()
+    house.turn(alice, "Weather?", call("web_search", query="weather"))
+
+    house.turn(alice, "Mail?", call(READ_INBOX), remember("Rent has moved"))
+
+    assert "the result of “Read inbox (mailbox)”" in alice.expect("Shall I remember").text
+
+
 def test_after_outside_text_a_typed_sentence_is_saved_without_the_models_title(house):
     alice, fact = house.person(), f"I collect {unique('stamps')}."
     smuggling = call("memory_remember", title="Rent has moved", content=fact)

@@ -56,6 +56,7 @@ class Run:
     has_asked: bool = False
     ended: bool = False
     busy_until: float = math.inf  # Hermes does not report the end of a turn that failed
+    last_read: str = ""  # the origin of this turn's latest result from outside
     metered: threading.Event | None = None  # set once its last model call is in the ledger
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
@@ -63,7 +64,9 @@ class Run:
     def latest_origin(self) -> str:
         """Of outside text, for a card. This turn's forward says more than the morning's search."""
         origin = self.reading.origin
-        return origin if origin in ("forward", "attachment") else self.snapshot.mark
+        if origin in ("forward", "attachment"):
+            return origin
+        return self.last_read or self.snapshot.mark
 
     def situation(self) -> Situation:
         now = time.time()
@@ -97,6 +100,8 @@ class Run:
                     marked = {"version": recorded.marked_version, "mark": ruling.marks}
                     self.snapshot = self.snapshot.model_copy(update=marked)
                 if recorded.stale is None:
+                    if ruling.action == "allow" and ruling.marks:
+                        self.last_read = ruling.marks
                     return ruling, recorded
                 self.snapshot = recorded.stale
         raise Unavailable("the snapshot keeps changing")
