@@ -5,7 +5,7 @@ from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 from ..gate.addresses import canonical_url
-from ..gate.outside import Passage, words
+from ..gate.outside import Passage, spaced, words
 from ..gate.results import ending_of
 from ..gate.situation import Situation
 from ..wire.checks import Finding, History, Problem, Seen, topic_key
@@ -79,7 +79,7 @@ def _flaw_of_evidence(finding: Finding, situation: Situation) -> str:
     elif not (read := [one for one in read if one.origin == _TOOL + finding.source]):
         return "NO_SOURCE"
     quote = words(finding.quote)
-    found = any(_spaced(quote) in passage.words for passage in read)
+    found = any(spaced(quote) in passage.words for passage in read)
     return "" if found and len(quote) >= _SHORTEST_QUOTE else "NOT_CHECKED_NOW"
 
 
@@ -111,9 +111,5 @@ def _dismissed(topic: str, history: History, situation: Situation) -> bool:
 
 
 def _overlap(one: str, other: str) -> bool:
-    shorter, longer = sorted((_spaced(words(one)), _spaced(words(other))), key=len)
+    shorter, longer = sorted((spaced(words(one)), spaced(words(other))), key=len)
     return bool(shorter.strip()) and shorter in longer
-
-
-def _spaced(found: list[str]) -> str:
-    return f" {' '.join(found)} "

@@ -38,6 +38,11 @@ def words(text: str) -> list[str]:
     return _WORD.findall(_unmarked(unicodedata.normalize("NFKD", _unmarked(text)).casefold()))
 
 
+def spaced(found: list[str]) -> str:
+    """With a space on both sides of each, so that `in` matches whole words."""
+    return f" {' '.join(found)} "
+
+
 def phrases(text: str) -> Iterator[int]:
     """Each run of six words, and each long number. A house number or a price is not a word, and
     an account or phone number says enough alone."""
@@ -69,8 +74,7 @@ class Passage:
 
     @cached_property
     def words(self) -> str:
-        """With a space on both sides of each."""
-        return f" {' '.join(words(self.text))} "
+        return spaced(words(self.text))
 
     @cached_property
     def phrases(self) -> frozenset[int]:

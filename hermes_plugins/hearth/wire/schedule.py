@@ -86,9 +86,13 @@ class ReminderRef(Speaker):
 
 
 def time_words(moment: float, reader: PersonView) -> str:
+    return f"{local_time_words(moment, reader)} ({reader.timezone})"
+
+
+def local_time_words(moment: float, reader: PersonView) -> str:
     local = datetime.fromtimestamp(moment, ZoneInfo(reader.timezone))
     weekday = say(reader.language, "reminder.weekdays").split()[local.weekday()]
-    return f"{weekday} {local:%Y-%m-%d %H:%M} ({reader.timezone})"
+    return f"{weekday} {local:%Y-%m-%d %H:%M}"
 
 
 SET_REMINDER = Tool("reminders_set", SetReminder, ReminderSet, "Set or propose a reminder.")

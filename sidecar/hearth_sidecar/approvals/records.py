@@ -104,4 +104,4 @@ def tell(tx: Transaction, person: Person, message: str, *about: Approval, **para
     what = "\n".join(summary(call_of(tx, approval), person.language) for approval in about)
     if f"order_{message}" in catalogue("en") and any(call_of(tx, one).order for one in about):
         message = f"order_{message}"
-    directory.notify(tx, person, message, (), what=quoted(what), **params)
+    directory.notify(tx, person, message, (), quiet=False, what=quoted(what), **params)

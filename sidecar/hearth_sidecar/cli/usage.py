@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 
 import typer
 
+from ..durations import DAY
 from .shared import AsJson, household, print_rows
 
 app = typer.Typer()
@@ -34,7 +35,7 @@ def usage(
 
     groups = defaultdict(list)
     with household(only_reading=True) as tx:
-        since = tx.now - days * 86400 if days else budgets.spans(tx)["month"].starts_at
+        since = tx.now - days * DAY if days else budgets.spans(tx)["month"].starts_at
         people = {person.id: person.name for person in tx.all(Person)}
         agents = {one.id: f"{one.name} ({people[one.owner_id]})" for one in tx.all(Agent)}
         for entry in tx.all(LedgerEntry, LedgerEntry.at >= since):

@@ -100,8 +100,10 @@ def notify(
     person: Person,
     message: str,
     buttons: tuple[tuple[Button, ...], ...] = (),
+    *,
+    quiet: bool = False,
     **params: str,
 ) -> None:
     if chat := direct_chat(tx, person):
         text = say(person.language, message, **params)
-        queue.enqueue(tx, person.id, Notice(to=chat, text=text, buttons=buttons))
+        queue.enqueue(tx, person.id, Notice(to=chat, text=text, buttons=buttons, quiet=quiet))

@@ -77,7 +77,7 @@ def offer_import(tx: Transaction, person: Person) -> None:
         try:
             moving.import_from_hermes(tx, person, source)
         except Declined as declined:  # a file that cannot be imported must not keep them out
-            directory.notify(tx, person, declined.message, (), **declined.params)
+            directory.notify(tx, person, declined.message, (), quiet=False, **declined.params)
         except OSError:
             directory.notify(tx, person, "chat.not_found")
 

@@ -25,4 +25,4 @@ def day_words(moment: float, person: Person, now: float) -> str:
     local, today = datetime.fromtimestamp(moment, zone), datetime.fromtimestamp(now, zone).date()
     if near := {-1: "yesterday", 0: "today", 1: "tomorrow"}.get((local.date() - today).days):
         return say(person.language, f"now.{near}", clock=f"{local:%H:%M}")
-    return time_words(moment, person).rpartition(" (")[0]
+    return schedule.local_time_words(moment, directory.view(person))

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from sqlmodel import col
 
 from hearth.wire import research as wire
-from hearth.wire.outbox import Button, Notice
+from hearth.wire.outbox import Button
 from hearth.wire.words import one_line, quoted, say
 
 from ..attention.items import Candidate, short
 from ..checks import preferences
 from ..durations import DAY, WEEK
-from ..outbox import queue
 from ..people import directory
 from ..people.tables import Person
 from ..people.wording import button
@@ -51,16 +50,15 @@ def ending(tx: Transaction, job: ResearchJob) -> None:
     person, answer = tx.get(Person, job.owner_id), tx.unseal(job, "result")
     fits = len(answer) <= _SENT_WHOLE
     job.opened = fits and job.status == "completed"
-    text = say(
-        person.language,
+    directory.notify(
+        tx,
+        person,
         "research.answer" if job.status == "completed" else "research.failure",
+        () if job.opened else (_buttons(person, job),),
+        quiet=preferences.end_of_quiet_hours(tx, person) > tx.now,
         question=_question(tx, job),
         answer=quoted(answer if fits else answer[:_PREVIEW] + "…"),
     )
-    if chat := directory.direct_chat(tx, person):
-        buttons = () if job.opened else (_buttons(person, job),)
-        at_night = preferences.end_of_quiet_hours(tx, person) > tx.now
-        queue.enqueue(tx, person.id, Notice(to=chat, text=text, buttons=buttons, quiet=at_night))
 
 
 def under_way(tx: Transaction, person: Person) -> Iterator[Candidate]:
