@@ -1,0 +1,1 @@
+"""Naver Blog drafts as an MCP server."""

@@ -1,0 +1,49 @@
+"""What can go wrong. `assistant.json` sorts the codes.
+
+A message is always our own words: a library's may quote the page or the browser's address."""
+
+from typing import Any, Literal
+
+Code = Literal[
+    "INVALID_INPUT", "PHOTO_INVALID", "DRAFT_NOT_FOUND", "DRAFT_CHANGED", "JOB_NOT_FOUND",
+    "LOGIN_REQUIRED", "WRONG_BLOG", "BROWSER_UNREACHABLE", "BUSY", "EDITOR_IN_USE",
+    "EDITOR_CHANGED", "UNAVAILABLE", "STILL_RUNNING", "SAVE_UNKNOWN",
+]  # fmt: skip
+Need = Literal["login", "captcha", "device_check"]
+
+_TASKS: dict[Need, str] = {
+    "login": "sign in to Naver",
+    "captcha": "answer Naver's captcha",
+    "device_check": "confirm this device to Naver",
+}
+
+
+class Problem(Exception):
+    def __init__(self, code: Code, message: str, need: Need | None = None) -> None:
+        super().__init__(message)
+        self.code: Code = code
+        self.need: Need | None = need
+
+    def as_json(self) -> dict[str, Any]:
+        handoff = {"handoff": {"need": self.need}} if self.need else {}
+        return {"code": f"NAVER_BLOG_{self.code}", "message": str(self), **handoff}
+
+
+def invalid(message: str) -> Problem:
+    return Problem("INVALID_INPUT", message)
+
+
+def person_needed(need: Need) -> Problem:
+    card = "They get a card with a link to their browser's screen."
+    message = f"The person must {_TASKS[need]}. {card} Try again once they say they are done."
+    return Problem("LOGIN_REQUIRED", message, need)
+
+
+def editor_changed(step: str) -> Problem:
+    return Problem("EDITOR_CHANGED", f"Naver's editor did not behave as expected while {step}.")
+
+
+def explained(error: BaseException) -> Problem:
+    if isinstance(error, Problem):
+        return error
+    return Problem("UNAVAILABLE", "Naver or the browser gave no usable answer.")
