@@ -43,6 +43,9 @@ class Engine:
         self.address = address
         self.api = engine.connect(address)
 
+    def add_image(self, name, archive):
+        self.api.import_image_from_data(archive, name, changes=[f"ENV PATH={_PATH}"])
+
     def switch_on(self, home, **limits):
         settings.save(home, settings.SpaceSettings(engine=self.address, image=IMAGE, **limits))
 
@@ -79,7 +82,7 @@ def private_engine():
         started = Engine(f"unix://{root}/docker.sock")
         stack.callback(_unmount, root)
         stack.callback(started.api.close)
-        started.api.import_image_from_data(_image(), IMAGE, changes=[f"ENV PATH={_PATH}"])
+        started.add_image(IMAGE, image_of(files_of_python()))
         yield started
 
 
@@ -100,17 +103,26 @@ def _unmount(root):
         subprocess.run(["umount", mounted], capture_output=True)
 
 
-def _image():
+def files_of_python():
     programs = [Path(shutil.which(name, path=_PATH)) for name in _PROGRAMS.split()]
     ask = [programs[-1], "-I", "-c", "import os; print(os.path.dirname(os.__file__))"]
     library = Path(subprocess.check_output(ask, text=True).strip())
     modules = [f for f in library.rglob("*") if f.is_file() and not _NOT_NEEDED.search(str(f))]
-    linked = [*programs, *(file for file in modules if file.suffix == ".so")]
+    return [*programs, *modules]
+
+
+def image_of(files, scripts=None):
+    """An archive of these files of the machine, with the libraries that they need."""
+    linked = [file for file in files if ".so" in file.suffixes or os.access(file, os.X_OK)]
     listing = subprocess.run(["ldd", *linked], capture_output=True, text=True).stdout
     libraries = set(re.findall(r"(/\S+) \(0x", listing))
     data = io.BytesIO()
     with tarfile.open(fileobj=data, mode="w", dereference=True) as archive:
-        for file in (*programs, *modules, *libraries):
+        for file in dict.fromkeys((*map(str, files), *libraries)):
             archive.add(file)
-        archive.add(programs[1], "bin/sh")
+        archive.add(shutil.which("sh", path=_PATH), "bin/sh")
+        for name, text in (scripts or {}).items():
+            entry = tarfile.TarInfo(name)
+            entry.size, entry.mode = len(text), 0o755
+            archive.addfile(entry, io.BytesIO(text.encode()))
     return data.getvalue()

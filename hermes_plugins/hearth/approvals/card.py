@@ -6,6 +6,7 @@ from ..chat.commands import rows
 from ..chat.messages import Outgoing
 from ..wire import card_layout, display, order_words
 from ..wire.approvals import CardItem, CardView
+from ..wire.browser import Handoff
 from ..wire.i18n import QUOTE, quoted, say
 from ..wire.orders import CARD_MINUTES
 from ..wire.outbox import Button
@@ -21,6 +22,8 @@ _Numbered = list[tuple[int, CardItem]]
 
 def render(card: CardView) -> Outgoing:
     language = card.language
+    if handoff := card.items[0].call.handoff:
+        return _handoff_card(card, handoff)
     waiting = [(n, item) for n, item in enumerate(card.items, 1) if item.state == "PENDING"]
     blocks = [_heading(card, len(waiting))]
     if card.from_watch:  # the news comes before the question
@@ -61,6 +64,22 @@ def item_buttons(item: CardItem, number: int, language: Language) -> Iterator[tu
             label = display.offer_words(span, item.call.scope, language)
             command = f"/yes {item.code} {span}"
             yield (Button(label=f"{number}. {label}" if number else label, command=command),)
+
+
+def _handoff_card(card: CardView, handoff: Handoff) -> Outgoing:
+    language, code = card.language, card.items[0].code
+    what = [say(language, f"handoff.{handoff.need}"), quoted(handoff.host)]
+    if card.requester:
+        what.append(say(language, "handoff.for", name=card.requester))
+    how = [say(language, "handoff.link", link=card.link)]
+    if card.link_is_local:
+        how.append(say(language, "handoff.local"))
+    buttons = (
+        Button(label=say(language, "handoff.done"), command=f"/yes {code}"),
+        Button(label=say(language, "handoff.cancel"), command=f"/no {code}"),
+    )
+    text = "\n\n".join(("\n".join(what), "\n".join((*how, _expiry(card)))))
+    return Outgoing(text, (buttons,), without_buttons=say(language, "card.answer", code=code))
 
 
 def _heading(card: CardView, count: int) -> str:

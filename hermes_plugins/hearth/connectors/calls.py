@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from ..gate.addresses import canonical_url
 from ..gate.connections import account_names, account_of
 from ..identity.run import Run
 from ..wire import connectors as wire
@@ -12,8 +13,13 @@ from ..wire.calls import Call, encode_arguments
 def ask_sidecar(
     run: Run, how: Tool[wire.ConnectorCall, wire.ConnectorResult], tool: str, values: dict[str, Any]
 ) -> wire.ConnectorResult:
+    url = values.get("url")
+    canonical = canonical_url(url) if isinstance(url, str) else None
     call = wire.ConnectorCall(
-        run_id=run.snapshot.run_id, tool=tool, arguments=encode_arguments(values)
+        run_id=run.snapshot.run_id,
+        tool=tool,
+        arguments=encode_arguments(values),
+        addresses_given=canonical is not None and run.situation().was_given(canonical),
     )
     return run.sidecar.call(how, call, wire.WAIT_SECONDS)
 

@@ -26,6 +26,7 @@ def stored_call(attempt: Attempt, verdict: Verdict, pin: str, also_to: Sequence[
         scope=scope,
         pin=pin,
         marks=result_origin(attempt),
+        subject=attempt.locked_site,
     )
 
 

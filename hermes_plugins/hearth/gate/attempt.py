@@ -10,6 +10,7 @@ from typing import Any
 from urllib.parse import unquote
 
 from ..chat.scrub import REFERENCE
+from ..wire.browser import is_on_site
 from ..wire.calls import call_identity, encode_arguments
 from ..wire.decoding import unescaped
 from ..wire.policy import GrantScope, GrantView
@@ -97,6 +98,15 @@ class Attempt:
             return []
         granted = {grant.scope.site for grant in self._live_grants if grant.scope.site}
         return [url for url in unknown if not granted or site_of(url) not in granted]
+
+    @cached_property
+    def locked_site(self) -> str:
+        """The site that this would open with the person's login, with no yes to that yet."""
+        snapshot = self.situation.snapshot
+        if not ((declared := snapshot.connector_tools.get(self.tool)) and declared.opens_sites):
+            return ""
+        hosts = [(site_of(url) or "").partition(":")[0] for url in self.fetched]
+        return next((s for s in snapshot.locked_sites if any(is_on_site(h, s) for h in hosts)), "")
 
     def is_own_attachment(self, text: str) -> bool:
         return self.situation.is_own_file(text)

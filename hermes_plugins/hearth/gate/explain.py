@@ -35,6 +35,7 @@ REASONS = {
     "3.read_only": "This run may only read.",
     "4.too_large": "The arguments are over 256 KiB or nested past 32.",
     "5.fetch": "It opens a URL that was not typed, found by a search, or on a trusted site.",
+    "5.signed_in": "It opens a site where the person is signed in, for the first time here.",
     "5.nobody_to_ask": "This run may open only URLs that a search returned, or trusted sites.",
     "6.read": "It only reads.",
     "6.own_space": "It stays inside the person's own space.",

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any
 
+from ..wire.browser import SIGNED_IN
 from ..wire.connectors import CONNECTION_ARGUMENT
 from ..wire.people import ROLES
 from ..wire.runs import Action, Snapshot
@@ -117,6 +118,10 @@ def _too_large(attempt: Attempt) -> Verdict | None:
     return Verdict("refuse", "4.too_large") if attempt.arguments.too_large else None
 
 
+def _opens_signed_in_site(attempt: Attempt) -> Verdict | None:
+    return Verdict("ask", f"5.{SIGNED_IN}") if attempt.locked_site else None
+
+
 def _fetches_unknown_url(attempt: Attempt) -> Verdict | None:
     if not attempt.unknown_urls:
         return None
@@ -187,6 +192,7 @@ _ROWS: tuple[Callable[[Attempt], Verdict | None], ...] = (
     _not_open,
     _write_in_read_only_run,
     _too_large,
+    _opens_signed_in_site,
     _fetches_unknown_url,
     _harmless,
     _shares_untyped_words,

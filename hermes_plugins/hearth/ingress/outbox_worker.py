@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import time
+from base64 import b64decode
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
@@ -15,7 +16,7 @@ from ..checks.findings import failed_tools
 from ..checks.tools import apply_policy
 from ..dreams import question as dreams
 from ..hermes import files, internals, telegram, tools
-from ..hermes.gateway import Gateway
+from ..hermes.gateway import Gateway, Undeliverable
 from ..identity.model_question import Question
 from ..identity.roster import Roster
 from ..identity.turns import Turns
@@ -27,9 +28,11 @@ from ..sidecar import Sidecar, Unavailable
 from ..wire import VERSION
 from ..wire import outbox as wire
 from ..wire.agents import FINISH_TASK, FinishTask
+from ..wire.approvals import CardView
 from ..wire.base import Declined, Done, Request, Tool
 from ..wire.checks import EVALUATION
 from ..wire.dreams import DREAM
+from ..wire.i18n import say
 from ..wire.lessons import LESSONS
 from ..wire.people import Address
 from .background import Background
@@ -110,6 +113,7 @@ class Courier:
         await self.group_watch.before_sending(job.id, await self._chat_of(job.work))
         match job.work:
             case wire.CardDelivery(to=to, copy_id=copy_id, card=view):
+                await self._send_picture(to, view)
                 ids = tuple(await gateway.send(to, card.render(view)))
                 return wire.Acknowledge(id=job.id, ok=True, copy_id=copy_id, message_ids=ids)
             case wire.Notice(to=to, text=text, buttons=buttons, replaces=edited) if edited:
@@ -139,6 +143,13 @@ class Courier:
                 report = await asyncio.to_thread(self._probe)
                 return wire.Acknowledge(id=job.id, ok=True, report=report)
         return wire.Acknowledge(id=job.id, ok=True)
+
+    async def _send_picture(self, to: Address, view: CardView) -> None:
+        """Show the page that a card is about. Where no file can be sent, the card's link has it."""
+        if picture := view.items[0].call.picture:
+            caption = say(view.language, "page.picture")
+            with suppress(Undeliverable):
+                await files.upload(self._gateway, to, "page.jpg", b64decode(picture), caption)
 
     async def _replace(self, to: Address, message_id: str, text: str) -> None:
         with suppress(Refused):  # the message was deleted

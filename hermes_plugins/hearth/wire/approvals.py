@@ -22,6 +22,7 @@ class CardView(Wire):
     language: Language
     items: tuple[CardItem, ...]
     link: str = ""
+    link_is_local: bool = False  # the household has no public address
     task: str = ""  # the title of the scheduled task that asks
     from_watch: bool = False  # then `task` says what came
     open_until: str = ""  # in words, when that is sooner than usual

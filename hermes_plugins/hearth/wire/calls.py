@@ -4,6 +4,7 @@ import json
 from typing import Any, Literal
 
 from .base import Wire
+from .browser import Handoff
 from .connectors import Preview
 from .languages import Translations
 from .orders import Order
@@ -54,6 +55,15 @@ class Call(Wire):
     translations: Translations = {}
     preview: Preview | None = None
     undo: str = ""  # once it has run: the arguments of its undo tool, as JSON
+    handoff: Handoff | None = None  # the card hands over a browser's screen, and its yes is "Done"
+
+    @property
+    def picture(self) -> str:
+        return self.preview.picture if self.preview else ""
+
+    @property
+    def needs_open_page(self) -> bool:
+        return bool(self.handoff or self.picture)
 
     @property
     def order(self) -> Order | None:
@@ -63,7 +73,7 @@ class Call(Wire):
     def identity(self) -> str:
         shown = call_identity(self.tool, self.arguments)
         by_subject = self.kind in ("persona", "skill", "schedule", "project", "dream", "lessons")
-        return f"{shown} {self.subject}" if by_subject else shown
+        return f"{shown} {self.subject}" if by_subject or self.handoff else shown
 
 
 def call_identity(tool: str, arguments: str) -> str:

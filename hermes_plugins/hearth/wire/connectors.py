@@ -33,6 +33,7 @@ class ConnectorTool(Wire):
     only_verifies: bool = False  # the host's check of credentials, of no use to a model
     watch_filter: str = ""  # set on the tool that a watch polls: its argument for the source
     has_preview: bool = False
+    opens_sites: bool = False  # in the person's browser, where they may be signed in
     labels: dict[str, str] = {}
     translations: Translations = {}  # of the title and the labels
     account_argument: str = "account"
@@ -52,12 +53,18 @@ class Preview(Wire):
     part: str = ""  # what it writes to, where an account is shared by part
     shared: bool = False  # whether housemates read that part; set by the sidecar
     translations: Translations = {}  # of the labels in `show`; set by the sidecar
+    picture: str = ""  # of a browser's page: a JPEG, in base64
+
+    def is_same_as(self, shown: "Preview | None") -> bool:
+        """A cursor blinks, so the version stands for the picture."""
+        return shown is not None and self.model_copy(update={"picture": shown.picture}) == shown
 
 
 class ConnectorCall(Wire):
     run_id: str
     tool: str
     arguments: str
+    addresses_given: bool = False  # each that it opens was typed, or found by a search
 
 
 class ConnectorResult(Wire):

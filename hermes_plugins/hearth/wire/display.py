@@ -30,6 +30,8 @@ def tool_title(tool: str, language: Language) -> str:
 
 
 def call_title(call: Call, language: Language) -> str:
+    if call.handoff:
+        return say(language, "handoff.title")
     return visible(_translated(call, call.title, language)) or tool_title(call.tool, language)
 
 
@@ -60,6 +62,8 @@ def summary(call: Call, language: Language) -> str:
     if order := call.order:  # whole, since a summary may stand beside an Approve button
         lines = [f"{f.label}: {' '.join(f.value.split())}" for f in fields(call, language)]
         return "\n".join((f"{title} · {order_words.cost(order, language)}", *lines))
+    if call.handoff:
+        return f"{title}: {one_line(call.handoff.host)}"
     details = [destination.value for destination in call.destinations]
     details = details or [f.value for f in fields(call, language) if f.value != call.account][:3]
     details = [one for one in dict.fromkeys(details) if one.strip()]

@@ -79,6 +79,7 @@ class Snapshot(Wire):
     trusted_sites: tuple[str, ...] = ()
     grants: tuple[GrantView, ...] = ()
     has_space: bool = False
+    locked_sites: tuple[str, ...] = ()  # signed in at, and not approved for this conversation
     connector_tools: dict[str, ConnectorTool] = {}
     depth: int = 0  # of delegation; 0 in a person's own turn
     tool_limits: tuple[tuple[str, ...], ...] = ()  # globs of this agent and those that asked it

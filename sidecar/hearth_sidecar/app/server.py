@@ -109,7 +109,7 @@ def _serve(store: Store, settings: Settings) -> None:
     pruning.start(store)
     log.info("Hearth is up. Approval links start with %s", settings.public_url)
     try:
-        asyncio.run(_listen(listeners, connectors.host, Poller(store, connectors)))
+        asyncio.run(_listen(listeners, connectors, Poller(store, connectors)))
     finally:
         clock.stop()
         spaces.close()
@@ -128,14 +128,16 @@ def household_clock(store: Store, settings: Settings) -> Clock:
     )
 
 
-async def _listen(listeners: list[_Listener], host: Host, poller: Poller) -> None:
+async def _listen(listeners: list[_Listener], connectors: ConnectorService, poller: Poller) -> None:
     def stop() -> None:
         for listener in listeners:
             listener.should_exit = True
 
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop)
-    polling = asyncio.create_task(poller.run())
+    chores = [asyncio.create_task(one.run()) for one in (poller, connectors.browsers)]
     await asyncio.gather(*(listener.serve([listener.socket]) for listener in listeners))
-    polling.cancel()
-    await host.close()
+    for chore in chores:
+        chore.cancel()
+    await connectors.browsers.close()
+    await connectors.host.close()

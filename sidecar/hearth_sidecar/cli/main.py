@@ -11,6 +11,7 @@ from hearth_sidecar.base.errors import OperatorError
 from . import (
     agent,
     audit,
+    browser,
     budget,
     connector,
     demo,
@@ -44,6 +45,7 @@ app.add_typer(memory.app, name="memory")
 app.add_typer(policy.app, name="policy")
 app.add_typer(connector.app, name="connector")
 app.add_typer(space.app, name="space")
+app.add_typer(browser.app, name="browser")
 app.add_typer(agent.app, name="agent")
 app.add_typer(schedule.app, name="schedule")
 app.add_typer(tier.app, name="tier")

@@ -114,17 +114,23 @@ def list_spaces(as_json: AsJson = False) -> None:
     print_rows(rows, as_json, "Nobody has used a space yet.")
 
 
+def engine_address(chosen: str | None) -> str:
+    from hearth_sidecar.features.spaces.engine import usual_address
+
+    engine = chosen or usual_address()
+    if not engine.startswith("unix:///"):
+        raise OperatorError(f"This needs Docker on this machine, at unix:///PATH, not {engine}.")
+    return engine
+
+
 def _wanted(engine: str | None, image: str) -> tuple["Home", "SpaceSettings"]:
     from hearth_sidecar.base.home import Home
     from hearth_sidecar.features.spaces import settings
-    from hearth_sidecar.features.spaces.engine import usual_address
 
     home = Home.from_environment()
     home.settings()  # says so if Hearth is not installed
     current = settings.load(home)
-    engine = engine or (current.engine if current else usual_address())
-    if not engine.startswith("unix:///"):
-        raise OperatorError(f"Spaces need Docker on this machine, at unix:///PATH, not {engine}.")
+    engine = engine_address(engine or (current.engine if current else None))
     kept = current.model_dump() if current else {}
     return home, settings.SpaceSettings.model_validate(kept | {"engine": engine, "image": image})
 

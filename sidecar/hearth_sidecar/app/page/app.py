@@ -27,7 +27,7 @@ from hearth_sidecar.features.connectors.service import ConnectorService
 from hearth_sidecar.store.database import Store, Transaction
 from hearth_sidecar.store.engines import StoreUnavailable
 
-from . import ai_account, web
+from . import ai_account, screen, web
 from .connect import ConnectPage
 
 
@@ -44,6 +44,8 @@ def page_app(store: Store, public_url: str, connectors: ConnectorService) -> Sta
 
     async def card(request: Request) -> Response:
         token = request.path_params["token"]
+        if handed_over := await screen.page(request, connectors, public_url):
+            return handed_over
         if request.method != "POST":
             return await run_in_threadpool(_show, store, token, web.browser_language(request))
         if not web.posted_from_here(request, public_url):
@@ -115,6 +117,8 @@ def _how_long(grant: Grant) -> str:
 
 
 def _decide(store: Store, token: str, form: dict[str, str], fallback: Language) -> Response:
+    if "decision" not in form and form.keys() & {"do", "x"}:  # a late tap on a browser's screen
+        return _show(store, token, fallback)
     if form.get("decision") not in ("approve", "reject"):
         return web.notice(fallback, "page.refused", "page.cross_site", 400)
     approve = form["decision"] == "approve"

@@ -196,7 +196,7 @@ class ConnectPage:
 
     async def _ask_connector(self, draft: Draft, tool: str) -> Answer:
         answer = await self._service.try_credentials(
-            draft.token, draft.connector, draft.values, tool
+            draft.token, draft.connector, draft.values, tool, draft.person_id
         )
         if answer.failure:
             rejected = answer.failure == "credential_rejected"
@@ -212,9 +212,8 @@ def _draft_for(tx: Transaction, token: str) -> Draft | None:
     connector = accepted.of(tx.get(Connector, link.connector_id))
     language = tx.get(Person, link.person_id).language
     manifest = translations.for_form(connector.manifest, language)
-    return Draft(
-        token, replace(connector, manifest=manifest), language, clients.serving(tx, manifest)
-    )
+    client, connector = clients.serving(tx, manifest), replace(connector, manifest=manifest)
+    return Draft(token, connector, language, client, person_id=link.person_id)
 
 
 def _establish(tx: Transaction, draft: Draft, label: str) -> None:

@@ -32,6 +32,7 @@ class Draft:
     connected: bool = False
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)  # a double tap posts twice
     started_at: float = field(default_factory=time.monotonic)
+    person_id: str = ""
 
     @property
     def stale(self) -> bool:

@@ -24,6 +24,7 @@ from hearth_sidecar.core.policy import grants
 from hearth_sidecar.core.policy.tables import Grant
 from hearth_sidecar.core.runs.tables import Conversation, Errand, TurnNote
 from hearth_sidecar.features.ai_accounts import accounts as ai_accounts
+from hearth_sidecar.features.browser.tables import BrowserLogin
 from hearth_sidecar.features.checks.tables import Check, CheckPreference, Topic
 from hearth_sidecar.features.connectors import connections, order_guard
 from hearth_sidecar.features.connectors.tables import Connection
@@ -74,6 +75,7 @@ def remove(tx: Transaction, person: Person) -> None:
     memory.erase_owner(tx, person.id)
     nicknames.erase(tx, person)
     projects.erase_person(tx, person)
+    tx.delete_all(BrowserLogin, BrowserLogin.owner_id == person.id)
     tx.delete_all(Contact, Contact.owner_id == person.id)
     tx.delete_all(
         HouseMessage,

@@ -18,6 +18,7 @@ from hearth_sidecar.core.people.wording import time_words
 from hearth_sidecar.core.policy import grants
 from hearth_sidecar.core.policy.tables import Grant
 from hearth_sidecar.features.agents import skills
+from hearth_sidecar.features.browser.tables import BrowserLogin
 from hearth_sidecar.features.connectors.order_tables import OrderCap
 from hearth_sidecar.features.connectors.tables import Connection
 from hearth_sidecar.features.follow_ups.tables import FollowUp
@@ -157,6 +158,10 @@ def _action(tx: Transaction, row: Approval, person: Person) -> Record | None:
     return Record(display.call_title(call, person.language), facts, fields)
 
 
+def _login(tx: Transaction, row: BrowserLogin, person: Person) -> Record:
+    return Record(tx.unseal(row, "site"))
+
+
 def _project(tx: Transaction, row: Project, person: Person) -> Record:
     """Of a project that they have left, only what they wrote."""
     is_member = tx.db.get(ProjectMember, (row.id, person.id)) is not None
@@ -199,6 +204,7 @@ SECTIONS = (
     Section("skills", Skill, Skill.name, _skill),
     Section("lessons", LessonSet, LessonSet.created_at, _lessons),
     Section("connections", Connection, Connection.created_at, _connection),
+    Section("logins", BrowserLogin, BrowserLogin.id, _login),
     Section("grants", Grant, Grant.created_at, _grant),
     Section("order_caps", OrderCap, OrderCap.currency, _order_cap),
     Section("actions", Approval, Approval.created_at, _action),

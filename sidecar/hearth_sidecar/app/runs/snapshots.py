@@ -15,6 +15,7 @@ from hearth_sidecar.core.policy.tables import Grant
 from hearth_sidecar.core.runs import background_runs, conversations, group_conversations
 from hearth_sidecar.core.runs.tables import Conversation, Errand, Run
 from hearth_sidecar.features.ai_accounts import accounts as ai_accounts
+from hearth_sidecar.features.browser import logins
 from hearth_sidecar.features.connectors import connections
 from hearth_sidecar.features.ledger import budgets, tiers
 from hearth_sidecar.features.spaces.folders import Folders
@@ -42,6 +43,7 @@ def take(tx: Transaction, run: Run) -> Snapshot:
     group_conversations.note_if_open(tx, conversation)
     is_over = group_conversations.is_over(tx, conversation)
     accounts = connections.tools_for(tx, person.id, agents, room.is_private)
+    can_browse = any(tool.opens_sites for tool in accounts.values())
     own = ai_accounts.of(tx, person.id)
     return Snapshot(
         version=version(tx.house.version, conversation.version),
@@ -69,6 +71,7 @@ def take(tx: Transaction, run: Run) -> Snapshot:
         grants=grants.for_run(tx, run, room) if len(agents) == 1 else (),
         connector_tools={} if is_closed_room(tx, room) else accounts,
         has_space=Folders.for_run(tx, run) is not None,
+        locked_sites=logins.locked(tx, person.id, conversation) if can_browse else (),
         depth=run.depth,
         tool_limits=tuple(json.loads(agent.tools) for agent in agents),
         model=tiers.resolve(tx, run.tier),

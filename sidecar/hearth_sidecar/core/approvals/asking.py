@@ -49,7 +49,9 @@ def ask(
     if len(unsettled) >= _WAITING_FOR_ONE_PERSON:
         raise Declined("answer.too_many")
     for_guardians = records.needs_guardian(person, call.kind)
-    card = _open_card(tx, person, run, for_guardians, alone=bool(call.order))
+    card = _open_card(
+        tx, person, run, for_guardians, alone=bool(call.order or call.needs_open_page)
+    )
     position = len(records.on_card(tx, card.id)) + 1
     approval = records.create(tx, person, call, run, "PENDING")
     approval.card_id, approval.position = card.id, position

@@ -51,8 +51,10 @@ def mint_copy(tx: Transaction, card_id: str, approver_id: str) -> CardDelivery |
     )
     items = tuple(coded_item(tx, approver, approval) for approval in approvals)
     settings = tx.store.home.settings()
-    link = f"{settings.public_url}/a/{token}" if settings.card_links else ""
-    shown = view(tx, copy).model_copy(update={"items": items, "link": link})
+    has_link = settings.card_links or items[0].call.handoff  # which is of no use without
+    link = f"{settings.public_url}/a/{token}" if has_link else ""
+    ours = {"items": items, "link": link, "link_is_local": not settings.card_links}
+    shown = view(tx, copy).model_copy(update=ours)
     return CardDelivery(to=chat, copy_id=copy.id, card=shown)
 
 
@@ -60,17 +62,18 @@ def view(tx: Transaction, copy: CardCopy) -> wire.CardView:
     card, approver = tx.get(Card, copy.card_id), tx.get(Person, copy.approver_id)
     requester = tx.get(Person, card.requester_id)
     errand = records.errand_behind(tx, tx.db.get(Run, card.run_id) if card.run_id else None)
-    ends_early = errand and errand.cards_expire_at
+    items = tuple(
+        wire.CardItem(call=records.call_of(tx, approval), state=approval.state)
+        for approval in records.on_card(tx, copy.card_id)
+    )
+    ends_early = (errand and errand.cards_expire_at) or any(i.call.needs_open_page for i in items)
     return wire.CardView(
         task=tx.unseal(errand, "title") if errand else "",
         from_watch=bool(errand and errand.kind == watches.KIND),
         open_until=time_words(copy.expires_at, approver) if ends_early else "",
         requester="" if requester.id == copy.approver_id else requester.name,
         language=approver.language,
-        items=tuple(
-            wire.CardItem(call=records.call_of(tx, approval), state=approval.state)
-            for approval in records.on_card(tx, copy.card_id)
-        ),
+        items=items,
     )
 
 

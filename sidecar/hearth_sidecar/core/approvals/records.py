@@ -2,6 +2,7 @@
 
 from sqlmodel import col
 
+from hearth.wire.browser import CARD_MINUTES
 from hearth.wire.calls import OWN_KINDS, Call, State
 from hearth.wire.display import summary
 from hearth.wire.i18n import catalogue, one_line, quoted, say
@@ -42,7 +43,7 @@ def create(tx: Transaction, person: Person, call: Call, run: Run | None, state: 
         fingerprint=tx.fingerprint(person.id, call.identity),
         state=state,
         created_at=tx.now,
-        expires_at=_expiry(tx, run),
+        expires_at=tx.now + 60 * CARD_MINUTES if call.needs_open_page else _expiry(tx, run),
     )
     tx.seal(approval, "call", call.model_dump_json())
     return tx.add(approval)

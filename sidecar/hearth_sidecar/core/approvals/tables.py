@@ -10,7 +10,7 @@ class Card(Row, table=True):
     requester_id: str
     run_id: str | None = Field(default=None, index=True)
     for_guardians: bool
-    alone: bool = False  # an order shares its card with nothing
+    alone: bool = False  # an order or a browser's page shares its card with nothing
     closed: bool = False
     admins_asked: bool = False  # as well, since it could be delivered to no guardian
 

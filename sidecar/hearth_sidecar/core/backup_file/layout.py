@@ -11,13 +11,14 @@ from pydantic import BaseModel
 
 from hearth_sidecar.base.home import Home
 
-FORMAT = 2  # 1 had no SPACE_SETTINGS
+FORMAT = 3  # 1 had no SETTINGS, and 2 only those of spaces
 
 MANIFEST = "backup.json"
 DATABASE = "hearth.db"  # SQLite, whichever database the household uses
 # Read in the same instant as the database. Only Hearth writes them.
 IN_STEP = ("master.key", "audit.head", "vault")
 SPACE_SETTINGS = "spaces.yaml"
+SETTINGS = (SPACE_SETTINGS, "browser.yaml")
 # Read while people work in them, and written by untrusted code.
 WORKSPACES = ("spaces",)
 

@@ -41,7 +41,7 @@ def back_up(home: Home, engine: Engine, file: Path, *, workspaces: bool = True) 
         (folder / layout.MANIFEST).write_text(manifest.model_dump_json())
         _freeze(home, engine, folder)
         paths = [folder / name for name in (layout.MANIFEST, layout.DATABASE, *layout.IN_STEP)]
-        paths.append(home.path / layout.SPACE_SETTINGS)
+        paths += [home.path / name for name in layout.SETTINGS]
         paths += [home.path / name for name in layout.WORKSPACES if workspaces]
         archive = chain(*map(packer.pack, paths), [packing.END])
         with replacing(file) as target:

@@ -14,7 +14,7 @@ from hearth.wire.connectors import ConnectorTool
 from hearth.wire.policy import Risk
 from hearth_sidecar.store.database import Transaction
 
-from . import translations
+from . import browser_keys, translations
 from .folder import Folder, Server, content_hash
 from .launch import Launch, Listing
 from .manifest import Manifest, ToolPolicy
@@ -86,6 +86,11 @@ def all_accepted(tx: Transaction) -> list[Accepted]:
     return [of(row) for row in tx.all(Connector, order=Connector.id)]
 
 
+def browser_driver(tx: Transaction) -> Accepted | None:
+    row = tx.db.get(Connector, browser_keys.DRIVER)
+    return of(row) if row and of(row).manifest.browser_driver else None
+
+
 def of(row: Connector) -> Accepted:
     stored = (row.manifest, row.server, row.listed_tools, row.operator_env)
     return _parsed(row.folder, row.folder_hash, row.executable, *stored)
@@ -121,9 +126,11 @@ def _offer(manifest: Manifest, name: str, listed: dict[str, Any]) -> Offered | N
     policy = manifest.policy_of(name)
     hidden = policy.needs == "always" if policy else manifest.default_tool_policy == "deny"
     hidden = hidden or bool(manifest.setup and name == manifest.setup.tool)
+    hidden = hidden or (manifest.browser_driver and name in browser_keys.HOST_TOOLS)
     if hidden or name in (*manifest.previews.values(), *manifest.undo.values()):
         return None
     parameters = _lean(listed["parameters"], hide=VERSION_ARGUMENT * (name in manifest.previews))
+    parameters["properties"].pop(browser_keys.GIVEN_ARGUMENT, None)
     if (zone := manifest.time_zone_argument) in parameters["required"]:
         parameters["required"].remove(zone)
     if isinstance(asked := parameters["properties"].get(zone), dict) and asked.get("readOnly"):
@@ -144,6 +151,8 @@ def _offer(manifest: Manifest, name: str, listed: dict[str, Any]) -> Offered | N
         "translations": translations.of_texts(manifest, on_a_card),
         "only_verifies": name == manifest.verify.tool and not parameters["properties"],
         "watch_filter": watch.filter if watch and name == watch.tool else "",
+        "attended_only": rule.attended_only or manifest.owner_browser_env is not None,
+        "opens_sites": manifest.browser_driver and name == "open",
         "has_preview": name in manifest.previewers,
         "wordless": manifest.shared_parts.wordless if manifest.shared_parts else (),
         "file_argument": manifest.attaches.get(name, ""),

@@ -1,18 +1,22 @@
 """What a connector's answer means."""
 
 import json
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
 from mcp import types
 
+from hearth.wire.browser import Handoff
 from hearth.wire.runs import RESULT_LIMIT
 
 from .manifest import Category, Manifest
 
 _MESSAGE_LENGTH = 300
 _SHORTEST_SECRET = 4
+_JPEG = re.compile(r"/9j/[A-Za-z0-9+/=]{1,2000000}")
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,8 @@ class Answer:
     declared: bool = False  # the failure's code is in the manifest
     undo: str = ""  # the arguments that would take a write back, as JSON
     code: str = ""
+    picture: str = ""  # a JPEG in base64, from a connector that uses the browser
+    handoff: Handoff | None = None
 
     @property
     def data(self) -> dict[str, Any]:
@@ -37,6 +43,28 @@ class Answer:
 
 
 def read(result: types.CallToolResult, manifest: Manifest, secrets: Iterable[str]) -> Answer:
+    answer = _words_of(result, manifest, secrets)
+    if not manifest.owner_browser_env:
+        return answer
+    pictures = (
+        part.data
+        for part in result.content
+        if isinstance(part, types.ImageContent) and _JPEG.fullmatch(part.data)
+    )
+    return replace(answer, picture=next(pictures, ""), handoff=_handoff_in(result, manifest))
+
+
+def _handoff_in(result: types.CallToolResult, manifest: Manifest) -> Handoff | None:
+    """A borrower's is always at its declared login page."""
+    texts = (part.text for part in result.content if isinstance(part, types.TextContent))
+    with suppress(KeyError, TypeError, ValueError):
+        said = _object_in(next(texts, ""))
+        asked = (said["error"] if result.is_error else said)["handoff"]
+        return Handoff(need=asked["need"], url=manifest.owner_browser_login_url or asked["url"])
+    return None
+
+
+def _words_of(result: types.CallToolResult, manifest: Manifest, secrets: Iterable[str]) -> Answer:
     text = "\n".join(part.text for part in result.content if isinstance(part, types.TextContent))
     if not text and result.structured_content is not None:
         text = json.dumps(result.structured_content, ensure_ascii=False)

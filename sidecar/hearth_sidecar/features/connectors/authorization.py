@@ -19,7 +19,7 @@ from hearth_sidecar.features.spaces.folders import Folders
 from hearth_sidecar.store.database import Transaction
 from hearth_sidecar.store.sealed import Unreadable
 
-from . import accepted, connections, order_guard, vault
+from . import accepted, browser_keys, connections, order_guard, vault
 from .launch import Launch
 from .tables import Connection, Connector
 
@@ -42,11 +42,21 @@ class Permit:
     space: Folders | None
     shared_parts: frozenset[str] = frozenset()
     confined: bool = False  # to the shared parts
+    person_id: str = ""
+    conversation_id: str = ""
+    run_id: str = ""
 
     @property
     def server_key(self) -> str:
         """A confined view has a process of its own, which never sees the other parts."""
+        if self.connector.manifest.browser_driver:
+            return driver_key(self.person_id)
         return f"{self.connection_id} shared" if self.confined else self.connection_id
+
+
+def driver_key(person_id: str) -> str:
+    """The driver also serves people who have connected only a borrower."""
+    return f"browser {person_id}"
 
 
 def permit(tx: Transaction, run: Run, tool: str, arguments: str) -> Permit:
@@ -70,6 +80,7 @@ def permit(tx: Transaction, run: Run, tool: str, arguments: str) -> Permit:
     own_name = connector.tools[tool].own_name
     if own_name in connector.manifest.previews:
         values.pop(accepted.VERSION_ARGUMENT, None)
+    values.pop(browser_keys.GIVEN_ARGUMENT, None)
     zone = connector.manifest.time_zone_argument
     if connector.takes(own_name, zone) and not values.get(zone):
         values[zone] = tx.get(Person, run.person_id).timezone
@@ -91,6 +102,9 @@ def permit(tx: Transaction, run: Run, tool: str, arguments: str) -> Permit:
         space=Folders.for_run(tx, run),
         shared_parts=parts,
         confined=confined,
+        person_id=run.person_id,
+        conversation_id=run.conversation_id,
+        run_id=run.id,
     )
 
 

@@ -3,11 +3,13 @@
 import json
 import secrets
 from collections.abc import Sequence
+from urllib.parse import urlsplit
 
 from sqlmodel import col, or_
 
 from hearth.wire.approvals import LINK_TOKEN_BYTES
 from hearth.wire.base import Declined
+from hearth.wire.browser import is_on_site
 from hearth.wire.connectors import Account, ConnectorTool
 from hearth.wire.i18n import one_line, quoted
 from hearth_sidecar.base.durations import DAY
@@ -18,6 +20,7 @@ from hearth_sidecar.core.people.agent_tables import Agent
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.policy import grants
 from hearth_sidecar.core.policy.tables import Grant
+from hearth_sidecar.features.browser import logins
 from hearth_sidecar.store.database import Transaction
 from hearth_sidecar.store.sealed import Unreadable
 from hearth_sidecar.store.tables import HOUSE
@@ -171,6 +174,18 @@ def disconnect(tx: Transaction, connection: Connection, channel: str) -> None:
     vault.erase(tx, connection)
     changed(tx, "connection.ended", connection, channel)
     tx.db.delete(connection)
+    _forget_unused_logins(tx, connection.owner_id)
+
+
+def _forget_unused_logins(tx: Transaction, person_id: str) -> None:
+    """A browser's logins last while some connection of their owner's can use them."""
+    own = tx.all(Connection, Connection.owner_id == person_id)
+    manifests = [accepted.of(tx.get(Connector, one.connector_id)).manifest for one in own]
+    if not any(one.browser_driver for one in manifests):
+        hosts = [urlsplit(one.owner_browser_login_url or "").hostname or "" for one in manifests]
+        for site, row in logins.of(tx, person_id).items():
+            if not any(is_on_site(host, site) for host in hosts):
+                logins.forget(tx, row)
 
 
 def note_dead(tx: Transaction, connection: Connection, title: str) -> None:

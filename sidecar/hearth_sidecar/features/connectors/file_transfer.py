@@ -1,8 +1,9 @@
 """Files between a connector and the space of whoever calls it. Neither sees the other's folder."""
 
 import json
-from collections.abc import Callable
-from contextlib import suppress
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,29 @@ def with_attachments(permit: Permit, arguments: dict[str, Any]) -> dict[str, Any
         with suppress(SpaceError):
             return arguments | {name: frozen.as_data_urls(permit.space, arguments[name])}
     raise Declined("connections.changed")
+
+
+@contextmanager
+def laid_out(permit: Permit, arguments: dict[str, Any], folder: Path) -> Iterator[dict[str, Any]]:
+    """The arguments with each file's label replaced by the name of a copy in this folder."""
+    name, names = permit.policy.file_argument, []
+    try:
+        folder.mkdir(mode=0o700)
+    except FileExistsError:
+        raise Declined("answer.under_way") from None
+    try:
+        for number, label in enumerate(arguments.get(name) or (), 1):
+            if permit.space is None:
+                raise Declined("connections.changed")
+            path, data = frozen.thaw(permit.space, str(label))
+            own = Path(path).name[-60:]
+            names.append(f"{number}-{own}" if (folder / own).exists() else own)
+            (folder / names[-1]).write_bytes(data)
+        yield arguments | {name: names} if names else arguments
+    except SpaceError:
+        raise Declined("connections.changed") from None
+    finally:
+        shutil.rmtree(folder)
 
 
 def with_output(

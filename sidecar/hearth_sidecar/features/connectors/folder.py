@@ -142,6 +142,8 @@ def _remote_mistake(server: Server, manifest: Manifest) -> str:
         return "type: a remote server takes no owner_output_env or execution_guard"
     if manifest.shared_parts:
         return "type: a remote server takes no shared_parts"
+    if manifest.owner_browser_env or manifest.owner_attachments_env:
+        return "type: a remote server takes no owner_browser_env or owner_attachments_env"
     for name, value in server.headers.items():
         if not ((found := _HEADER.fullmatch(value)) and found[1] in required):
             return f"headers.{name}: must be `${{X}}` or `Bearer ${{X}}`, from a required field"

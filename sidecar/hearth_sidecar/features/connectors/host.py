@@ -186,7 +186,7 @@ class Host:
         self._sessions: dict[str, Session] = {}
         self._checked: set[Session] = set()
         self._tasks: set[asyncio.Task[None]] = set()
-        self._prefix = _PREFIX
+        self._prefix, self._salt = _PREFIX, uuid.uuid4().hex
 
     def take_over(self, household: Path) -> None:
         """Erase what this household's servers had written when its last sidecar was killed."""
@@ -199,12 +199,12 @@ class Host:
     ) -> types.CallToolResult:
         session = self._session(key, launch)
         if session in self._checked:
-            started = time.monotonic()
+            started, seconds = time.monotonic(), launch.call_seconds or self._call_seconds
             try:
                 with session.in_use():
-                    return await session.call(tool, arguments, self._call_seconds)
+                    return await session.call(tool, arguments, seconds)
             except NoAnswer:
-                if time.monotonic() - started >= self._call_seconds:
+                if time.monotonic() - started >= seconds:
                     raise
                 # It may have died while idle, and a read is safe to repeat.
         return await self.write(key, launch, tool, arguments)
@@ -225,7 +225,11 @@ class Host:
                 using.enter_context(session.in_use())
                 await session.list_tools()
             self._checked = {session, *(one for one in self._checked if not one.ended)}
-            return await session.call(tool, arguments, self._call_seconds)
+            return await session.call(tool, arguments, launch.call_seconds or self._call_seconds)
+
+    def attachment_folder(self, key: str) -> Path:
+        """Where a server finds an approved call's files. It exists only during that call."""
+        return Path(tempfile.gettempdir(), f"{self._prefix}{digest(self._salt + key)[:24]}")
 
     def output_folder(self, key: str) -> Path | None:
         """The server's own output folder, since a shared account serves several people."""
@@ -248,8 +252,9 @@ class Host:
             session = None
         if session is None or session.ended or session.launch != launch:
             self.end(key)
+            idle_seconds = max(self._idle_seconds, launch.idle_seconds)
             session = self._sessions[key] = Session(
-                launch, self._idle_seconds, partial(self.on_question, key), self._prefix
+                launch, idle_seconds, partial(self.on_question, key), self._prefix
             )
             self._tasks.add(session.task)
             session.task.add_done_callback(self._tasks.discard)

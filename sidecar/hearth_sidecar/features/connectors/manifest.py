@@ -21,6 +21,7 @@ from hearth.wire.languages import Translations
 from hearth.wire.orders import Operation
 from hearth.wire.policy import ALL_SPANS, GRANT_SPANS, GrantSpan
 
+from . import browser_keys
 from .addresses import checked_endpoint
 
 Category = Literal[
@@ -35,10 +36,7 @@ _LEAST_APPROVAL = {
     "DESTRUCTIVE": "always", "FINANCIAL": "always",
 }  # fmt: skip
 _STRICTNESS = ("none", "required", "always")
-_LACKING = (
-    "operator_secrets", "owner_attachments_env", "owner_browser_env", "owner_browser_login_url",
-    "toolsets", "attachments", "event_watch", "snapshot",
-)  # fmt: skip
+_LACKING = ("operator_secrets", "toolsets", "attachments", "event_watch", "snapshot")
 
 
 def _or_dropped(empty: Callable[[], Any]) -> WrapValidator:
@@ -266,6 +264,11 @@ class Manifest(BaseModel):
     ] = {}
     operator_env: tuple[EnvName, ...] = ()
     owner_output_env: EnvName | None = None
+    owner_attachments_env: EnvName | None = None  # the folder with the files of `attaches`
+    owner_browser_env: EnvName | None = None
+    owner_browser_login_url: Annotated[Endpoint, Field(max_length=512)] | None = None
+    owner_browser_origins: tuple[browser_keys.Origin, ...] = ()
+    browser_driver: StrictBool = False  # it drives the browser, and others borrow that
     execution_guard: ExecutionGuard | None = None
     attaches: dict[ToolName, str] = {}  # a write, and its argument that lists files
     single_binding: StrictBool = False
@@ -295,10 +298,14 @@ class Manifest(BaseModel):
 
     @property
     def variables(self) -> list[str]:
-        output = [self.owner_output_env] if self.owner_output_env else []
-        parts = [self.shared_parts.env] if self.shared_parts else []
-        token = [self.token_env] if self.token_env else []
-        return [*(field.env for field in self.fields), *self.operator_env, *output, *parts, *token]
+        owners = (self.owner_output_env, self.owner_attachments_env, self.owner_browser_env)
+        parts = self.shared_parts.env if self.shared_parts else None
+        ours = filter(None, (*owners, parts, self.token_env))
+        return [*(field.env for field in self.fields), *self.operator_env, *ours]
+
+    @property
+    def browser_hosts(self) -> list[str]:
+        return list(map(browser_keys.host_and_port, self.owner_browser_origins))
 
     @property
     def token_env(self) -> str | None:
@@ -345,6 +352,7 @@ class Manifest(BaseModel):
         if unknown := set(self.attaches) - set(self.tools):
             raise ValueError(f"attaches.{min(unknown)}: is not among the tools")
         self._check_undo()
+        self._check_borrowing()
         if self.shared_parts and not self.shareable:
             raise ValueError("shared_parts: needs `shareable`")
         oauth, plain = self.oauth, {field.key for field in self.fields if not field.secret}
@@ -366,6 +374,31 @@ class Manifest(BaseModel):
             raise ValueError("setup.finds: each must name an advanced field that is not secret")
         if any(field.advanced and field.required for field in self.fields):
             raise ValueError("setup: an advanced field cannot be required")
+
+    def _check_borrowing(self) -> None:
+        login, borrows = self.owner_browser_login_url, self.owner_browser_env is not None
+        mistakes = {
+            "owner_attachments_env: needs `attaches`, to say which files a call gets": (
+                self.owner_attachments_env and not self.attaches
+            ),
+            "owner_browser_env: the other keys of the browser need it": (
+                not borrows and (login or self.owner_browser_origins or self.browser_driver)
+            ),
+            "owner_browser_origins: must list every origin that the connector may reach": (
+                borrows and not (self.browser_driver or self.owner_browser_origins)
+            ),
+            "owner_browser_login_url: must be a page at one of owner_browser_origins": (
+                self.owner_browser_origins and not browser_keys.covers(self.browser_hosts, login)
+            ),
+            "browser_driver: only the connector `browse` drives the browser": (
+                self.browser_driver and self.id != browser_keys.DRIVER
+            ),
+            "owner_browser_env: a browser is not shared, watched or used for orders": (
+                borrows and (self.shareable or self.watch or self.execution_guard or self.undo)
+            ),
+        }
+        if mistake := next((words for words, made in mistakes.items() if made), None):
+            raise ValueError(mistake)
 
     def _check_undo(self) -> None:
         writes = {name for name, policy in self.tools.items() if policy.risk == "WRITE"}

@@ -3,6 +3,7 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -11,6 +12,7 @@ from pydantic import ValidationError
 
 from hearth.wire import connectors as wire
 from hearth.wire.base import Declined, Tool
+from hearth.wire.browser import SIGNED_IN
 from hearth.wire.calls import Call, Ending
 from hearth.wire.orders import Order
 from hearth_sidecar.core.approvals import executing
@@ -19,14 +21,17 @@ from hearth_sidecar.core.audit import chain
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.runs import conversations
 from hearth_sidecar.core.runs.tables import Conversation, Run
-from hearth_sidecar.features.files.held import MAX_HELD_SECONDS, HeldFiles, reader_of
+from hearth_sidecar.features.browser.pool import NoBrowser
+from hearth_sidecar.features.files.held import MAX_HELD_SECONDS, HeldFiles, reader_in, reader_of
 from hearth_sidecar.store.database import Store, Transaction
 
 from . import (
     answers,
     authorization,
+    browser_keys,
     connections,
     file_transfer,
+    handoff,
     order_guard,
     order_preparing,
     order_tickets,
@@ -38,6 +43,7 @@ from .accepted import TICKET_ARGUMENT, VERSION_ARGUMENT, Accepted
 from .answers import Answer
 from .host import Forbidden, Host, NoAnswer, NotRunning, ToolsChanged, Unauthorized
 from .launch import Launch
+from .lending import Lending, Send
 from .renewal import AccessTokens
 from .tables import Connection
 from .tokens import ClientRejected, SignInEnded, TokenError
@@ -62,6 +68,7 @@ class ConnectorService:
         self.store = store
         self.host = host
         self.held = HeldFiles()
+        self.browsers = Lending(store, host)
         self._tokens = AccessTokens(store)
         host.on_question = self._redeem
 
@@ -81,7 +88,9 @@ class ConnectorService:
         )
         if permit.policy.risk != "read":
             raise Declined("connections.no_approval")
-        answer = await self._call(permit, permit.own_name, permit.arguments, reader=reader)
+        given = {browser_keys.GIVEN_ARGUMENT: True} if request.addresses_given else {}
+        arguments = permit.arguments | (given if permit.policy.opens_sites else {})
+        answer = await self._call(permit, permit.own_name, arguments, reader=reader)
         return _result(answer, wrote=False)
 
     async def preview(self, request: wire.ConnectorCall) -> wire.ConnectorResult:
@@ -134,12 +143,19 @@ class ConnectorService:
         return await self.store.run(lambda tx: sharing.finish(tx, request, listed))
 
     async def try_credentials(
-        self, key: str, connector: Accepted, values: dict[str, str], tool: str
+        self, key: str, connector: Accepted, values: dict[str, str], tool: str, person_id: str = ""
     ) -> Answer:
         """Call a verify or options tool with credentials that are not stored yet."""
         if not connector.unchanged:
             return _CHANGED
-        launch = connector.launch(values)
+        launch, send = connector.launch(values), partial(self._try, key, connector, values, tool)
+        if person_id and connector.manifest.owner_browser_origins:
+            return await self.browsers.call(person_id, "", key, connector.manifest, launch, send)
+        return await send(launch)
+
+    async def _try(
+        self, key: str, connector: Accepted, values: dict[str, str], tool: str, launch: Launch
+    ) -> Answer:
         try:
             result = await self.host.write(key, launch, tool, {})
         except Unauthorized:
@@ -160,17 +176,40 @@ class ConnectorService:
             raise Declined("connections.changed")
         if permit.policy.risk == "financial":
             return await self._send_order(approval_id, call, permit)
+        if call.handoff or call.why == SIGNED_IN:
+            await self._take_over_site(approval_id, call, permit)
         if permit.policy.has_preview:
             now = await self._preview(permit)
-            if now != call.preview or not isinstance(now, wire.Preview):
+            if not (isinstance(now, wire.Preview) and now.is_same_as(call.preview)):
                 raise Declined("connections.changed")
             if permit.connector.takes(permit.own_name, VERSION_ARGUMENT):
                 arguments = arguments | {VERSION_ARGUMENT: now.version}
             # The preview took time, in which a halt or a disconnect may have come.
             await self.store.run(lambda tx: authorization.authorised(tx, approval_id, call))
-        arguments = await asyncio.to_thread(file_transfer.with_attachments, permit, arguments)
-        answer = await self._call(permit, permit.own_name, arguments, write=True)
-        return undoing.taken_from(answer, permit)
+        return undoing.taken_from(await self._write(permit, arguments), permit)
+
+    async def _write(self, permit: authorization.Permit, arguments: dict[str, Any]) -> Answer:
+        manifest = permit.connector.manifest
+        with ExitStack() as files:
+            if manifest.owner_attachments_env:
+                folder = self.host.attachment_folder(permit.server_key)
+                laid_out = file_transfer.laid_out(permit, arguments, folder)
+                given = await asyncio.to_thread(files.enter_context, laid_out)
+            else:
+                given = await asyncio.to_thread(file_transfer.with_attachments, permit, arguments)
+            reader = reader_in(permit.person_id, permit.conversation_id) * manifest.browser_driver
+            return await self._call(permit, permit.own_name, given, write=True, reader=reader)
+
+    async def _take_over_site(
+        self, approval_id: str, call: Call, permit: authorization.Permit
+    ) -> None:
+        """Act on a yes that lets this conversation use a person's login."""
+        if call.handoff:
+            try:
+                await self.browsers.hand_back(permit.person_id, approval_id, call.handoff)
+            except NoBrowser as problem:
+                raise Declined(str(problem)) from None
+        await self.store.run(lambda tx: handoff.approve_site(tx, permit, call.subject))
 
     async def _send_order(
         self, approval_id: str, call: Call, permit: authorization.Permit
@@ -214,7 +253,7 @@ class ConnectorService:
         part = preview.part if permit.connector.manifest.shared_parts else ""
         words = translations.of_texts(permit.connector.manifest, preview.show)
         ours = {"part": part, "shared": part in permit.shared_parts, "translations": words}
-        return preview.model_copy(update=ours)
+        return preview.model_copy(update=ours | {"picture": answer.picture})
 
     async def _call(
         self,
@@ -227,13 +266,29 @@ class ConnectorService:
         if not permit.connector.unchanged:
             return _CHANGED
         target = _Target(permit.connection_id, permit.server_key, permit.connector, permit.secrets)
-        answer = await self._send(target, permit.launch, tool, arguments, write)
+        answer = await self._with_what_it_borrows(
+            permit, lambda launch: self._send(target, launch, tool, arguments, write)
+        )
         if answer.failure == "credential_rejected" or (permit.dead and not answer.failure):
             await self.store.run(lambda tx: _note_health(tx, permit, dead=bool(answer.failure)))
         if (folder := self.host.output_folder(permit.server_key)) and "path" in answer.data:
             hold = partial(self.held.hold, reader) if reader else None
             asyncio.get_running_loop().call_later(MAX_HELD_SECONDS + 60, self.held.drop_expired)
             return await asyncio.to_thread(file_transfer.with_output, permit, answer, folder, hold)
+        return answer
+
+    async def _with_what_it_borrows(self, permit: authorization.Permit, send: Send) -> Answer:
+        manifest, launch, key = permit.connector.manifest, permit.launch, permit.server_key
+        if name := manifest.owner_attachments_env:
+            folder = {name: str(self.host.attachment_folder(key))}
+            launch = replace(launch, variables=launch.variables | folder)
+        if not manifest.owner_browser_env:
+            return await send(launch)
+        whose = (permit.person_id, permit.conversation_id, key)
+        answer = await self.browsers.call(*whose, manifest, launch, send)
+        if wanted := answer.handoff:
+            with suppress(Declined):  # too many cards are waiting; the call's outcome stands
+                await self.store.run(lambda tx: handoff.ask(tx, permit, wanted))
         return answer
 
     async def _send(

@@ -22,7 +22,11 @@ class HeldFile(NamedTuple):
 
 def reader_of(run: Run) -> str:
     """Who may open a file that this run fetched: its person, in its conversation."""
-    return f"{run.person_id} {run.conversation_id}"
+    return reader_in(run.person_id, run.conversation_id)
+
+
+def reader_in(person_id: str, conversation_id: str) -> str:
+    return f"{person_id} {conversation_id}"
 
 
 class HeldFiles:

@@ -76,17 +76,24 @@ def check(api: APIClient, address: str, image: str) -> None:
             raise OperatorError(f"Docker has no image called {image}.") from None
 
 
-def build(api: APIClient, address: str, dockerfile: str) -> Iterator[str]:
+def build(
+    api: APIClient, address: str, dockerfile: str, image: str = DEFAULT_IMAGE
+) -> Iterator[str]:
     """The builder's output, as it comes."""
     source = io.BytesIO(dockerfile.encode())
     with _explained(address):
-        for event in api.build(fileobj=source, tag=DEFAULT_IMAGE, forcerm=True, decode=True):
+        for event in api.build(fileobj=source, tag=image, forcerm=True, decode=True):
             if "error" in event:
                 raise OperatorError(f"The image was not built: {event['error'].strip()}")
             if "stream" in event:
                 yield event["stream"]
             elif "status" in event and not event.get("progress"):
                 yield f"{event.get('id', '')} {event['status']}".strip() + "\n"
+
+
+def labels_of_running(address: str, label: str) -> set[str]:
+    with _explained(address), connect(address) as api:
+        return {found["Labels"][label] for found in api.containers(filters={"label": label})}
 
 
 def remove_leftovers(api: APIClient, home: Home) -> None:

@@ -8,8 +8,8 @@ import selectors
 import socket
 import struct
 import threading
-from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from ipaddress import IPv4Address, IPv4Network
 from pathlib import Path
 from socketserver import StreamRequestHandler, ThreadingUnixStreamServer
@@ -40,21 +40,30 @@ def attached_networks(routes: str) -> list[IPv4Network]:
     return [network for network in direct if network.prefixlen >= 8]  # wider is a VPN's way out
 
 
+@contextmanager
+def socket_in(folder: Path, name: str) -> Iterator[str]:
+    """The path at which to bind a socket for a container. A whole one may not fit in 107 bytes."""
+    held = os.open(folder, os.O_RDONLY)
+    try:
+        yield f"/proc/self/fd/{held}/{name}"
+    finally:
+        os.close(held)
+    folders.hand_over(folder / name)
+
+
 class Proxy(ThreadingUnixStreamServer):
     daemon_threads = True
     request_queue_size = _MAX_CONNECTIONS
 
-    def __init__(self, folder: Path, also_reachable: Sequence[str]) -> None:
+    def __init__(
+        self, folder: Path, also_reachable: Sequence[str], max_connections: int = _MAX_CONNECTIONS
+    ) -> None:
         self.refused: set[str] = set()
-        self.places = threading.Semaphore(_MAX_CONNECTIONS)
+        self.places = threading.Semaphore(max_connections)
         self._also_reachable = also_reachable
         folders.make_folder(folder)
-        held = os.open(folder, os.O_RDONLY)
-        try:  # a socket's whole path must fit in 107 bytes
-            super().__init__(f"/proc/self/fd/{held}/{SOCKET_NAME}", _Request)
-        finally:
-            os.close(held)
-        folders.hand_over(folder / SOCKET_NAME)
+        with socket_in(folder, SOCKET_NAME) as path:
+            super().__init__(path, _Request)
         threading.Thread(target=self.serve_forever, args=[0.05], daemon=True).start()
 
     def verify_request(self, request: object, client_address: object) -> bool:

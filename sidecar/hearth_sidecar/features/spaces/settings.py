@@ -2,6 +2,7 @@
 
 from functools import lru_cache
 from pathlib import Path
+from typing import TypeVar, cast
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
@@ -10,6 +11,8 @@ from hearth_sidecar.base.home import Home
 from hearth_sidecar.base.yaml_file import YamlFile
 
 MEGABYTE = 1_000_000
+
+Model = TypeVar("Model", bound=BaseModel)
 
 
 class _Part(BaseModel):
@@ -45,15 +48,24 @@ def file_of(home: Home) -> Path:
 
 
 def load(home: Home) -> SpaceSettings | None:
-    try:
-        status = file_of(home).stat()
-    except FileNotFoundError:
-        return None
-    return _parsed(file_of(home), (status.st_ino, status.st_size, status.st_mtime_ns))
+    return read(SpaceSettings, file_of(home))
 
 
 def save(home: Home, settings: SpaceSettings) -> None:
-    file = YamlFile(file_of(home))
+    write(settings, file_of(home))
+
+
+def read(model: type[Model], file: Path) -> Model | None:
+    """The settings in a file, which is parsed again only once it has changed."""
+    try:
+        status = file.stat()
+    except FileNotFoundError:
+        return None
+    return cast(Model, _parsed(model, file, (status.st_ino, status.st_size, status.st_mtime_ns)))
+
+
+def write(settings: BaseModel, path: Path) -> None:
+    file = YamlFile(path)
     file.data.update(settings.model_dump(mode="json"))
     file.save()
 
@@ -78,9 +90,9 @@ def mount_mistake(home: Home, settings: SpaceSettings, name: str, folder: Path) 
 
 
 @lru_cache(maxsize=4)
-def _parsed(file: Path, _stamp: tuple[int, ...]) -> SpaceSettings:
+def _parsed(model: type[BaseModel], file: Path, _stamp: tuple[int, ...]) -> BaseModel:
     try:
-        return SpaceSettings.model_validate(YamlFile(file).data)
+        return model.model_validate(YamlFile(file).data)
     except ValidationError as error:
         first = error.errors()[0]
         raise OperatorError(f"{file}: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None

@@ -131,7 +131,7 @@ def _loading(store: Store, url: str) -> Iterator[None]:
 def _move_in(home: Home, folder: Path, manifest: layout.Manifest, with_file: bool) -> Path | None:
     """Swap the files in. The database leaves before its keys and arrives after them."""
     workspaces = layout.WORKSPACES if manifest.with_workspaces else ()
-    settings = [layout.SPACE_SETTINGS] if (folder / layout.SPACE_SETTINGS).exists() else []
+    settings = [name for name in layout.SETTINGS if (folder / name).exists()]
     first = (*workspaces, *settings)  # so that a mount point stops it at once
     leaving = (*first, *_DATABASE_FILES, *layout.IN_STEP)
     arriving = (*first, *layout.IN_STEP, *(reversed(_DATABASE_FILES) if with_file else ()))

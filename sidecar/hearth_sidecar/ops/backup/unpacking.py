@@ -18,7 +18,7 @@ _AGE = b"age-encryption.org/v1\n"
 _KNOWN = (
     layout.MANIFEST,
     layout.DATABASE,
-    layout.SPACE_SETTINGS,
+    *layout.SETTINGS,
     *layout.IN_STEP,
     *layout.WORKSPACES,
 )

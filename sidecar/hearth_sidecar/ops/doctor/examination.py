@@ -9,6 +9,7 @@ from hearth_sidecar.hermes.hermes_home import HermesHome
 
 from . import models, upkeep
 from .before_start import before_start
+from .browser import browser
 from .findings import INSTALL_AGAIN, MEND_THE_FILE, Finding
 from .live import live
 from .spaces import spaces
@@ -38,6 +39,7 @@ def examine(home: Home, wait: float) -> Iterator[Finding]:
         yield from upkeep.household(store, settings)
         yield from models.checks(store, HermesHome.of(settings))
         yield spaces(home)
+        yield browser(store)
         yield from telegram(settings)
         yield from live(store, settings, wait)
     except OperatorError as error:

@@ -1,0 +1,1 @@
+"""A person's browser, one site at a time."""

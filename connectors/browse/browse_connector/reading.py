@@ -1,0 +1,132 @@
+"""The tools that only look: open, read and follow."""
+
+import re
+import time
+from contextlib import suppress
+from typing import Any
+
+from playwright.async_api import ElementHandle, Error
+
+from . import needs, sites
+from .browser import Browser
+from .errors import Problem
+from .guard import Seen
+from .visit import Visit
+
+Result = dict[str, Any]
+
+HANDED_OVER = "Only they may do this, and they get a card for it. Say so in a line, then wait."
+
+_PART_CHARACTERS = 20_000
+_REF = re.compile(r"(?:f\d+)?e\d+")
+_NOISE = re.compile(
+    r" \[(?:cursor=pointer|active)\]"
+    r"|(?:(?<=- list)|(?<=- listitem)|(?<=- paragraph)|(?<=- row)|(?<=- code)) \[ref=\w+\]"
+)
+_MAX_NAMED_HOSTS = 5
+
+
+class Reading:
+    def __init__(self, browser: Browser) -> None:
+        self._browser = browser
+
+    async def open(self, url: str, address_was_given: bool = False) -> Result:
+        """Open a page in their own browser, to use a site. Plain reading: web_extract."""
+        url = sites.checked(url)
+        visit = await self._browser.visit_to(sites.site_of(url))
+        if not (address_was_given or sites.is_front_page(url)):
+            await visit.make_private()  # the model may have put anything in it
+        await visit.go_to(url)
+        return await self.arrived(visit)
+
+    async def read(self, part: int = 1, screenshot: bool = False) -> Result:
+        """Read the open page."""
+        visit = self._browser.visit
+        if screenshot:
+            file = self._browser.output / f"page-{time.strftime('%H%M%S')}.jpg"
+            await visit.page.screenshot(path=file, type="jpeg", quality=70, scale="css")
+            return {"path": file.name, "next": "vision_analyze takes `file` as its image_url."}
+        return await described(visit, part)
+
+    async def follow(self, ref: str, download: bool = False) -> Result:
+        """Follow a link of the page."""
+        visit = self._browser.visit
+        link = await element(visit, ref)
+        href = await link.evaluate("(e) => e.closest('a[href], area[href], [role=link]')?.href")
+        if href is None and await link.get_attribute("role") != "link":
+            raise Problem("INVALID_INPUT", "That is no link. Press it with browse__fill.")
+        url, here = href if isinstance(href, str) else "", visit.page.url
+        visit.guard.wants_file = download
+        try:
+            if not sites.site_of(url) or url.startswith(here.partition("#")[0] + "#"):
+                await link.click()
+                await visit.settle()
+            elif sites.site_of(url) == visit.limits.site:
+                await visit.go_to(url, referer=here)
+            else:
+                visit.guard.seen.elsewhere = url
+        finally:
+            visit.guard.wants_file = False
+        return await self.arrived(visit)
+
+    async def hand_over(self) -> Result:
+        """Give them the screen, to sign in or out, or pay."""
+        visit = self._browser.visit
+        url = visit.page.url if visit.is_on_its_site else visit.wanted_url
+        return {"handoff": {"need": "other", "url": url}, "next": HANDED_OVER}
+
+    async def arrived(self, visit: Visit) -> Result:
+        """Where a step has led. A page that only asks for a person is handed to them."""
+        await visit.keep_login(self._browser.relay)
+        if (seen := visit.guard.seen).file:
+            visit.guard.seen = Seen()
+            return {"path": seen.file.name, "bytes": seen.file.stat().st_size}
+        with suppress(Error):  # it is on its way to another page
+            if visit.is_on_its_site and (need := await needs.of_page(visit.page)):
+                handoff = {"handoff": {"need": need, "url": visit.page.url}, "next": HANDED_OVER}
+                return handoff | await described(visit)
+        return await described(visit)
+
+
+async def snapshot(visit: Visit) -> str:
+    return _NOISE.sub("", await visit.page.aria_snapshot(mode="ai"))
+
+
+async def described(visit: Visit, part: int = 1) -> Result:
+    text = visit.without_secrets(await snapshot(visit))
+    parts = max(1, -(-len(text) // _PART_CHARACTERS))
+    if not 1 <= part <= parts:
+        raise Problem("INVALID_INPUT", f"`part` is from 1 to {parts} on this page.")
+    seen, visit.guard.seen = visit.guard.seen, Seen()
+    more = [f"This is part {part} of {parts}. browse__read gives the others."] * (parts > 1)
+    notes = visit.without_secrets(" ".join((*_notes(seen), *more)))
+    return {
+        "url": visit.without_secrets(visit.page.url[:2000]),
+        **({"note": notes} if notes else {}),
+        "page": text[(part - 1) * _PART_CHARACTERS : part * _PART_CHARACTERS],
+    }
+
+
+async def element(visit: Visit, ref: str) -> ElementHandle:
+    ref = ref.strip("[] ").removeprefix("ref=")
+    with suppress(Error):
+        if _REF.fullmatch(ref) and (found := await visit.page.query_selector(f"aria-ref={ref}")):
+            return found
+    words = f"{ref[:20]!r} is not on the page now. Use a ref such as e12 from browse__read."
+    raise Problem("INVALID_INPUT", words)
+
+
+def _notes(seen: Seen) -> list[str]:
+    blocked = ", ".join(sorted(filter(None, seen.blocked))[:_MAX_NAMED_HOSTS])
+    notes = {
+        f"It leads to another site, which was not opened: {seen.elsewhere[:500]} . Use "
+        "browse__open for that, or browse__hand_over if it is where this site signs people in.": (
+            seen.elsewhere
+        ),
+        f"{seen.held} request(s) that could change something were held. If the page needs them, "
+        'use browse__fill with press "load", or with the link\'s ref.': seen.held,
+        f"The page was kept from reaching {blocked}.": blocked,
+        f"The page showed a dialog: {seen.dialog}": seen.dialog,
+        seen.file_problem: seen.file_problem,
+    }
+    return [note for note, applies in notes.items() if applies]
