@@ -1,4 +1,4 @@
-"""A member's first request, with mail, a calendar, web search and a space, beside stock Hermes's.
+"""A member's first request, with mail, a calendar, the web and a space, beside stock Hermes's.
 
 It starts a Docker engine of its own, as the tests do, and so needs root and Debian's docker.io."""
 
@@ -41,7 +41,7 @@ def guarded(stage: Stage) -> ModelRequest:
     stage.install()
     stage.add_person("Ana", 1)
     ben = stage.add_person("Ben", 2)
-    for connector in ("mail", "calendar"):
+    for connector in ("mail", "calendar", "browse"):
         stage.hearth("connector", "add", connector)
         with stage.store.transaction() as tx:  # no call is made, so no server is needed
             owner = directory.named(tx, "Ben").id
@@ -53,7 +53,8 @@ def guarded(stage: Stage) -> ModelRequest:
         stage.start()
         wait_for(has_spaces, "the engine")
         request = first_request(stage, ben)
-    assert {"mail__send", "calendar__list_events", "space_run", "web_search"} <= request.tools
+    wanted = {"mail__send", "calendar__list_events", "browse__open", "space_run", "web_search"}
+    assert wanted <= request.tools
     return request
 
 

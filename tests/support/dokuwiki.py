@@ -33,6 +33,7 @@ class DokuWiki:
         self.add_lines("acl.auth.php", "* @ALL 0", "* @user 1", "user:%USER% %USER% 8")
         self.add_lines("acl.auth.php", "user:* @user 0", "wiki:* @ALL 1")
         self.add_lines("users.auth.php")
+        self.add_lines("plugins.local.php", "<?php $plugins['testing'] = 0;")
         with socket.create_server(("127.0.0.1", 0)) as free:
             self.port = free.getsockname()[1]
 

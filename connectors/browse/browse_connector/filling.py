@@ -19,6 +19,7 @@ from .visit import LOAD_SECONDS, Visit
 ENTER, LOAD = "enter", "load"
 
 _MAX_FIELDS = 40
+_MAX_STEP_SECONDS, _STEP_QUIET_SECONDS = 10, 1
 _MAX_LABEL_CHARACTERS = 60
 _TICKS = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
 _NOT_TYPED_IN = ("file", "submit", "button", "image", "reset", "hidden")
@@ -88,7 +89,7 @@ class Filling:
             )
         picture = await visit.page.screenshot(type="jpeg", quality=60, scale="css")
         page = visit.without_secrets(visit.page.url.partition("#")[0])
-        show = {"page": page if len(page) < 200 else f"{page[:199]}…"}
+        show = {"site": visit.limits.site, "page": page[:99] + "…" * (len(page) > 99)}
         show |= {f"{n}. {one.name}": one.shown for n, one in enumerate(step.inputs, 1)}
         if step.key == LOAD:
             show["load"] = "✓"
@@ -97,7 +98,6 @@ class Filling:
         return {
             "show": show,
             "replaces": ["values", "press"],
-            "recipients": [sites.host_of(visit.page.url)],
             "version": await _version(visit, step),
             "picture": base64.b64encode(picture).decode(),
         }
@@ -110,23 +110,21 @@ class Filling:
             raise Problem("FORBIDDEN", "The page has changed since the card was made.")
         if step.inputs:
             await visit.make_private()
-        if step.key == LOAD:  # a step ends at the next page, so this one begins there
-            await visit.page.goto(visit.page.url.partition("#")[0], wait_until="commit")
-        visit.limits.step_is_running = True
+        # What the next page asks for was not approved, unless loading it is the step.
+        visit.limits.step_pages = 2 if step.key == LOAD else 1
         try:
-            await _carry_out(step)
-            await visit.settle(LOAD_SECONDS if visit.guard.is_busy else 10)
-            visit.limits.step_is_running = False
+            await _carry_out(visit, step)
+            await visit.settle(_MAX_STEP_SECONDS, _STEP_QUIET_SECONDS)
+            visit.limits.step_pages = 0
             return await self._reading.arrived(visit)
         except Exception:
-            raise Problem(
-                "OUTCOME_UNKNOWN", "The page failed in mid-step. Read it to see."
-            ) from None
+            words = "The page failed in mid-step. Read it to see what happened."
+            raise Problem("OUTCOME_UNKNOWN", words) from None
         finally:
-            visit.limits.step_is_running = False
+            visit.limits.step_pages = 0
 
 
-async def _carry_out(step: _Step) -> None:
+async def _carry_out(visit: Visit, step: _Step) -> None:
     for one in step.inputs:
         if one.is_tick:
             await one.handle.set_checked(_TICKS[one.value.lower()])
@@ -136,6 +134,8 @@ async def _carry_out(step: _Step) -> None:
             await one.handle.fill(one.value)
     if step.button:
         await step.button.handle.click(timeout=1000 * LOAD_SECONDS)
+    elif step.key == LOAD:  # a reload would post a form again
+        await visit.go_to(visit.page.url.partition("#")[0])
     elif step.key == ENTER:
         await step.inputs[-1].handle.press("Enter", timeout=1000 * LOAD_SECONDS)
 

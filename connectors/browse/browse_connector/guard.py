@@ -93,7 +93,7 @@ class Guard:
             return None
         if limits.step_is_running or follows:
             self._approved.add(event["requestId"])
-            limits.step_is_running &= not is_page  # the next page's requests were not approved
+            limits.step_pages -= is_page and not follows
         if site_of(url) != limits.site and len(limits.others) < _MAX_OTHER_HOSTS:
             limits.others.add(place_of(url))
             if limits.person_has_screen and not is_page and site_of(self.page_url) == limits.site:

@@ -7,7 +7,7 @@ from typing import Any
 
 from playwright.async_api import ElementHandle, Error
 
-from . import needs, sites
+from . import needs, outline, sites
 from .browser import Browser
 from .errors import Problem
 from .guard import Seen
@@ -19,10 +19,6 @@ HANDED_OVER = "Only they may do this, and they get a card for it. Say so in a li
 
 _PART_CHARACTERS = 20_000
 _REF = re.compile(r"(?:f\d+)?e\d+")
-_NOISE = re.compile(
-    r" \[(?:cursor=pointer|active)\]"
-    r"|(?:(?<=- list)|(?<=- listitem)|(?<=- paragraph)|(?<=- row)|(?<=- code)) \[ref=\w+\]"
-)
 _MAX_NAMED_HOSTS = 5
 
 
@@ -89,7 +85,7 @@ class Reading:
 
 
 async def snapshot(visit: Visit) -> str:
-    return _NOISE.sub("", await visit.page.aria_snapshot(mode="ai"))
+    return outline.compact(await visit.page.aria_snapshot(mode="ai"))
 
 
 async def described(visit: Visit, part: int = 1) -> Result:

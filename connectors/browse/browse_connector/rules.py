@@ -27,7 +27,11 @@ class Limits:
     helpers: set[str] = field(default_factory=set)  # loaded from while the person had the screen
     others: set[str] = field(default_factory=set)  # in use while there is nothing to lose
     person_has_screen: bool = False
-    step_is_running: bool = False
+    step_pages: int = 0  # an approved step runs until this many pages have been asked for
+
+    @property
+    def step_is_running(self) -> bool:
+        return self.step_pages > 0
 
     @property
     def places(self) -> list[str]:

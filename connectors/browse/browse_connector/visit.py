@@ -58,12 +58,14 @@ class Visit:
                 raise Problem("UNAVAILABLE", words) from None
         await self.settle()
 
-    async def settle(self, seconds: float = _MAX_SETTLING_SECONDS) -> None:
+    async def settle(
+        self, seconds: float = _MAX_SETTLING_SECONDS, quiet: float = _QUIET_SECONDS
+    ) -> None:
         """Wait until the page has been quiet for a moment."""
         busy_at = began = time.monotonic()
         while (now := time.monotonic()) - began < seconds:
             busy_at = now if self._loading or self.guard.is_busy else busy_at
-            if now - max(busy_at, self.guard.active_at) > _QUIET_SECONDS:
+            if now - max(busy_at, self.guard.active_at) > quiet:
                 return
             await asyncio.sleep(0.03)
         self._loading.clear()  # a request that never ends must not slow every later step

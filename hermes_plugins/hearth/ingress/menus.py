@@ -69,7 +69,7 @@ _MENUS: dict[str, Callable[[Asked], Outgoing | None]] = {
 class _Menu(ToolArguments):
     menu: str = Field(
         description="`waiting`: what needs them. `profile`: language, zone. `connections`: mail, "
-        "calendar. `stop`: halt your work. `why`: explain your last action",
+        "calendar, browser. `stop`: halt your work. `why`: explain your last action",
         json_schema_extra={"enum": [*_MENUS]},
     )
     about: str = Field(

@@ -85,11 +85,29 @@ def restore(
     if restored.connectors_to_accept:
         names = ", ".join(restored.connectors_to_accept)
         steps.append(f"Accept again, with `hearth connector add`: {names}.")
-    steps += _steps_for_spaces(home, restored.had_spaces)
+    steps += _steps_for_spaces(home, restored.had_spaces) + _steps_for_the_browser(home)
     steps.append("Start the sidecar and the gateway, and run `hearth resume`.")
     print("\nThe household is paused. Next:")
     for number, step in enumerate(steps, 1):
         print(f"  {number}. {step}")
+
+
+def _steps_for_the_browser(home: "Home") -> list[str]:
+    from hearth_sidecar.features.browser import settings as browser
+
+    try:
+        current = browser.load(home)
+    except OperatorError as mistake:
+        return [f"Mend the browser's settings. {mistake}"]
+    if current is None:
+        return []
+    steps = [
+        f"The browser is on, with the image {current.image} at {current.engine}. "
+        "If this machine lacks that, run `hearth browser build`."
+    ]
+    if opened := ", ".join(current.also_reachable.values()):
+        steps.append(f"Check in {browser.file_of(home)} that it should still reach: {opened}.")
+    return steps
 
 
 def _steps_for_spaces(home: "Home", had_spaces: bool) -> list[str]:

@@ -56,9 +56,10 @@ class Relay:
                 log.warning("The browser's relay failed: %s", type(error).__name__)
                 writer.write(_response(HTTPStatus.BAD_GATEWAY))
             else:
-                if not isinstance(answer, bytes):
-                    return await _carry((reader, writer), answer)
-                writer.write(answer)
+                if isinstance(answer, bytes):
+                    writer.write(answer)
+                else:
+                    await _carry((reader, writer), answer)
             await writer.drain()
 
     async def _answer(self, reader: asyncio.StreamReader) -> bytes | _Streams:

@@ -18,6 +18,7 @@ from hearth_sidecar.core.audit import chain
 from hearth_sidecar.core.backup_file import layout, recovery_key
 from hearth_sidecar.core.household import open_store
 from hearth_sidecar.core.people import directory, membership
+from hearth_sidecar.features.browser import settings as browser
 from hearth_sidecar.features.connectors import accepted
 from hearth_sidecar.features.spaces import settings as spaces
 from hearth_sidecar.store import engines
@@ -81,10 +82,11 @@ def _is_lived_in(home: Home) -> bool:
 
 def _keep_this_machines_docker(home: Home, unpacked: Home) -> None:
     """Limits and mounts are the household's. A socket and an image that work here stay."""
-    with suppress(OperatorError):  # the command names a mistake in the file
-        if (here := spaces.load(home)) and (theirs := spaces.load(unpacked)):
-            docker = here.model_dump(include={"engine", "image"})
-            spaces.save(unpacked, theirs.model_copy(update=docker))
+    for settings in (spaces, browser):
+        with suppress(OperatorError):  # the command names a mistake in the file
+            if (here := settings.load(home)) and (theirs := settings.load(unpacked)):
+                docker = here.model_dump(include={"engine", "image"})
+                settings.save(unpacked, theirs.model_copy(update=docker))
 
 
 def _made_safe(tx: Transaction, manifest: layout.Manifest) -> Restored:

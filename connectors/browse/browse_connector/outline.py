@@ -1,0 +1,28 @@
+"""Playwright's accessibility snapshot, without what only costs tokens."""
+
+import re
+
+_STATES = re.compile(r" \[(?:cursor=pointer|active)\]")
+_WRAPPER = re.compile(r"- (?:generic|list|listitem|rowgroup|separator)(?: \[ref=\w+\])?:?")
+_REF_OF_TEXT = re.compile(
+    r"^(- (?:generic|listitem|paragraph|row|code|strong|emphasis|img)\b[^[]*) \[ref=\w+\](?=:|$)"
+)
+
+
+def compact(snapshot: str) -> str:
+    lines: list[str] = []
+    parents: list[int] = []  # the indents of the kept lines around this one
+    hidden_at = None
+    for line in snapshot.splitlines():
+        text = line.lstrip(" ")
+        indent = len(line) - len(text)
+        if hidden_at is not None and indent > hidden_at:
+            continue
+        hidden_at = indent if text.startswith("- generic [aria-hidden]") else None
+        while parents and parents[-1] >= indent:
+            parents.pop()
+        if hidden_at is None and not _WRAPPER.fullmatch(text):
+            # What has a pointer can be pressed, so it keeps its ref.
+            lines.append(" " * len(parents) + _STATES.sub("", _REF_OF_TEXT.sub(r"\1", text)))
+            parents.append(indent)
+    return "\n".join(lines)
