@@ -300,7 +300,7 @@ def test_an_unknown_category_leaves_no_copy_behind(blog, naver):
 
     refused = blog.overwrite(draft_id, naver.drafts[draft_id], category="없음")
 
-    assert "list_categories" in refused["message"] and naver.save_presses == 0
+    assert "no category" in refused["message"] and naver.save_presses == 0
 
 
 @pytest.mark.parametrize(

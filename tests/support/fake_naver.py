@@ -5,8 +5,8 @@ The editor has the traps that are known of the real one. `close` fails if publis
 import json
 import secrets
 import ssl
+import sys
 import threading
-from contextlib import suppress
 from dataclasses import dataclass, field
 from http.cookies import SimpleCookie
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -62,18 +62,18 @@ class Faults:
     refused_upload: bool = False
     ignored_saves: set = field(default_factory=set)  # by the number of the press, from 1
     list_fails_after_save: bool = False
+    session_ends_at_save: bool = False  # the draft is stored all the same
 
 
 class FakeNaver:
-    def __init__(self, folder, address="127.0.0.1"):
-        self.certificate = self_signed(folder / "naver.pem", *HOSTS)
+    def __init__(self, folder):
         self.sessions, self.publish_presses = set(), 0
         self.may_upload = threading.Event()
         self._numbers = count(224_000_000_001)
         self.reset()
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-        context.load_cert_chain(self.certificate)
-        self._server = _Server((address, 0), _Handler)
+        context.load_cert_chain(self_signed(folder / "naver.pem", *HOSTS))
+        self._server = _Server(("127.0.0.1", 0), _Handler)
         self._server.naver = self
         self._server.socket = context.wrap_socket(
             self._server.socket, server_side=True, do_handshake_on_connect=False
@@ -139,6 +139,8 @@ class FakeNaver:
                 self.save_presses += 1
                 if self.save_presses in self.faults.ignored_saves:
                     return _json("")
+                if self.faults.session_ends_at_save:
+                    self.sessions.clear()
                 self.autosave = False
                 return _json(self._store(**json.loads(body)))
             case "/upload":
@@ -192,8 +194,8 @@ class _Server(ThreadingHTTPServer):
     request_queue_size = 64
 
     def handle_error(self, request, client_address):
-        with suppress(OSError):  # a browser drops connections as it likes
-            raise
+        if not isinstance(sys.exception(), OSError):  # a browser drops connections as it likes
+            super().handle_error(request, client_address)
 
 
 class _Handler(BaseHTTPRequestHandler):
@@ -239,7 +241,7 @@ LOGIN_PAGE = """<title>NAVER 로그인</title>
 <style>body { margin: 0 } input, button { display: block; width: 100%; height: 100px;
   box-sizing: border-box }</style>
 <form method="post" action="/nidlogin.login">
-  <input id="id" name="id" aria-label="아이디">
+  <input id="id" name="id" autofocus aria-label="아이디">
   <input id="pw" name="pw" type="password" aria-label="비밀번호">
   <button>로그인</button>
 </form>"""
@@ -327,6 +329,7 @@ const clicks = {
   async save() {
     const draft = {draft_id: documentId, components, category, tags};
     documentId = await post('/save', JSON.stringify(draft));
+    if (faults.session_ends_at_save) location.reload();
   },
   async list() {
     const listed = (await (await fetch('/TempPostList.naver')).json()).result.tempPostList;

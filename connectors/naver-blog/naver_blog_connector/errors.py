@@ -1,6 +1,7 @@
 """What can go wrong. `assistant.json` sorts the codes.
 
-A message is always our own words: a library's may quote the page or the browser's address."""
+A message is always our own words: a library's may quote the page or the browser's address.
+Once a card is approved, the person reads the reason for a failure as well as the model."""
 
 from typing import Any, Literal
 
@@ -12,9 +13,9 @@ Code = Literal[
 Need = Literal["login", "captcha", "device_check"]
 
 _TASKS: dict[Need, str] = {
-    "login": "sign in to Naver",
-    "captcha": "answer Naver's captcha",
-    "device_check": "confirm this device to Naver",
+    "login": "a sign-in",
+    "captcha": "a captcha answered",
+    "device_check": "this device confirmed",
 }
 
 
@@ -34,8 +35,8 @@ def invalid(message: str) -> Problem:
 
 
 def person_needed(need: Need) -> Problem:
-    card = "They get a card with a link to their browser's screen."
-    message = f"The person must {_TASKS[need]}. {card} Try again once they say they are done."
+    card = "A card in the chat has a link to the browser's screen."
+    message = f"Naver needs {_TASKS[need]}. {card} Ask again once that is done."
     return Problem("LOGIN_REQUIRED", message, need)
 
 

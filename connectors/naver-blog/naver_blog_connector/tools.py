@@ -34,7 +34,7 @@ class Tools:
             return {"account": self._config.blog_id, "signed_in": await is_signed_in(context)}
 
     async def list_drafts(self) -> Result:
-        """The blog's unpublished drafts, up to 200."""
+        """The unpublished drafts of the person's Naver Blog, up to 200."""
         async with self._editor() as tab:
             entries = await draft_list.entries(tab)
         listed = [
@@ -80,7 +80,7 @@ class Tools:
             await tab.watch_pop_ups(discard_autosave=False)
             position, entry = await draft_list.find(tab, draft_id)
             if entry.title != tidy(title):  # the card named the draft by its title
-                raise invalid("That draft has another title. Take both from list_drafts.")
+                raise invalid("That draft has another title. List the drafts again.")
             await draft_list.load(tab, position, entry)
             draft, _ = await saving.read_loaded(tab)
         return {"draft_id": draft_id, "revision": draft.revision, "base": asdict(draft)}
@@ -98,7 +98,7 @@ class Tools:
         [map: name | road address] for a place in Korea, or [sticker: code] if the person gave a
         code; 사진, 지도 and 스티커 work too. `photos`: up to 10 paths (chat photos are in
         /workspace/inbox); unplaced ones go last. `category`: from list_categories, or leave it
-        out. `tags`: no spaces."""
+        out. `tags`: no spaces. Text that Naver had only autosaved is discarded."""
         draft = Draft.of(title, category, tags, body)
         lines = drafts.new_lines(draft, len(photos))
         images = photo_files.read(self._config.attachment_dir, photos)  # gone after this call

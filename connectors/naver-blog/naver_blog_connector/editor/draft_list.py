@@ -34,7 +34,7 @@ async def find(tab: Tab, draft_id: str) -> tuple[int, Entry]:
     for position, entry in enumerate(await entries(tab)):
         if entry.draft_id == draft_id:
             return position, entry
-    raise Problem("DRAFT_NOT_FOUND", "There is no such draft. Take its id from list_drafts.")
+    raise Problem("DRAFT_NOT_FOUND", "That draft is not in the blog's list of drafts.")
 
 
 async def load(tab: Tab, position: int, entry: Entry) -> None:
@@ -67,12 +67,13 @@ async def save(tab: Tab, progress: Progress, what: str, title: str, draft_id: st
     progress.unconfirmed = what
     await button.click()
     async with asyncio.timeout(tab.timeouts.confirm):
-        while True:
+        while not tab.is_gone:
             with suppress(Error, LookupError, TypeError, ValueError):
                 for entry in await _fetch(tab):
                     if entry.title == title and is_it(entry):
                         return entry
             await asyncio.sleep(_ASK_AGAIN_SECONDS)
+    raise editor_changed("saving")
 
 
 async def _fetch(tab: Tab) -> list[Entry]:

@@ -87,7 +87,7 @@ async def _choose(tab: Tab, category: str) -> None:
 
     names = await _open_categories(tab)
     if category not in names:
-        raise invalid("The blog has no such category. Take one from list_categories.")
+        raise invalid("The blog has no category of that name.")
     await _options(tab).nth(names.index(category)).click()
     await tab.until(chosen)
 

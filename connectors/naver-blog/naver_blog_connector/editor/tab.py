@@ -102,6 +102,10 @@ class Tab:
             message = "The Naver account that is signed in does not own the connected blog."
             raise Problem("WRONG_BLOG", message)
 
+    @property
+    def is_gone(self) -> bool:
+        return self.page.is_closed() or self._at_login()
+
     async def _arrived(self) -> bool:
         with suppress(Error):  # a redirect may be under way
             return self._at_login() or await self.visible(TITLE).count() > 0
@@ -145,6 +149,6 @@ async def _answer_dialog(dialog: Dialog) -> None:
 def _in_use() -> Problem:
     return Problem(
         "EDITOR_IN_USE",
-        "Naver holds unfinished writing, which was left alone. The person can save or discard "
-        "it in Naver's editor. Saving a draft from here works, but discards it.",
+        "Naver holds unfinished writing, which was left alone. It can be saved or discarded "
+        "in Naver's editor. Saving a draft from here works, but discards it.",
     )
