@@ -12,6 +12,11 @@ from support.notes_connector import MANIFEST, write_folder
 PARTS = {"tool": "read", "items": "notes", "value": "id", "label": "name", "env": "NOTES_SHARED"}
 SETUP = {"tool": "read", "asks": ["user"], "finds": ["user"]}
 ENDPOINTS = {"authorize_url": "https://127.0.0.1/auth", "token_url": "https://127.0.0.1/token"}
+BORROWS = {
+    "owner_browser_env": "X",
+    "owner_browser_login_url": "https://id.a.example/login",
+    "owner_browser_origins": ["https://*.a.example"],
+}
 REMOTE = {"server": {"type": "http", "url": "https://127.0.0.1/mcp"}, "operator_env": []}
 
 
@@ -46,7 +51,15 @@ def examined(tmp_path, **changes):
     [
         ({"schema": "2"}, "assistant.json: schema: "),
         ({"event_watch": {"tool": "read"}}, "event_watch: Hearth does not have"),
-        ({"owner_browser_env": "X"}, "owner_browser_env: Hearth does not have"),
+        ({"owner_browser_env": "X"}, "owner_browser_origins: must list"),
+        (BORROWS | {"owner_browser_origins": ["http://a.example"]}, "must be like https"),
+        (BORROWS | {"owner_browser_origins": ["https://*.co.uk"]}, "anyone can have a site"),
+        (BORROWS | {"owner_browser_origins": ["https://b.example"]}, "login_url: must be a page"),
+        (BORROWS | {"owner_browser_env": None}, "the other keys of the browser need it"),
+        (BORROWS | {"shareable": True}, "a browser is not shared"),
+        (BORROWS | {"browser_driver": True}, "only the connector `browse`"),
+        (BORROWS | {"shareable": False}, r"\.mcp\.json: env\.X"),
+        ({"owner_attachments_env": "X"}, "owner_attachments_env: needs `attaches`"),
         ({"operator_secrets": ["X"]}, "operator_secrets"),
         (tools(add={"risk": "WRITE"}), "tools.add: outbound: must be stated"),
         (tools(add={"risk": "WRITE", "outbound": True}), "tools.add: outbound: needs"),

@@ -11,6 +11,7 @@ from hearth_sidecar.app.people.records import SECTIONS
 from hearth_sidecar.core.approvals import records
 from hearth_sidecar.core.people import agents, directory
 from hearth_sidecar.core.people.agent_tables import LessonSet
+from hearth_sidecar.features.browser.tables import BrowserLogin
 from hearth_sidecar.features.connectors import order_caps
 from hearth_sidecar.features.follow_ups.tables import FollowUp
 from hearth_sidecar.features.memory.tables import ListItem
@@ -57,6 +58,7 @@ def fill(store):
         state = State(plan=watches.Plan(tool="t", connection="c", source="school.example"))
         watch = Watch(owner_id=alice.id, agent_id="", next_at=tx.now, changed_at=tx.now)
         add(tx, watch, state=state.model_dump_json())
+        add(tx, BrowserLogin(owner_id=alice.id), site="bank.example", state="a-cookie")
         tx.add(Brief(id=alice.id, person_id=alice.id, at="07:15"))
         add(tx, tx.first(ResearchJob), result="The quiet one")
         agents.set_persona(tx, agents.owned(tx, alice.id, "Traveller"), "Be chatty.")

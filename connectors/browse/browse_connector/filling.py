@@ -103,7 +103,7 @@ class Filling:
         }
 
     async def fill(self, values: Values, press: str = "", expected_version: str = "") -> Result:
-        """Type values {ref: text, option or on/off}, then press a ref or "enter". A screen a call."""
+        """Type a whole screen's values {ref: text, option or on/off}; press a ref or `enter`."""
         visit = self._browser.visit
         step = await _planned(visit, values, press)
         if await _version(visit, step) != expected_version:
@@ -147,7 +147,8 @@ async def _planned(visit: Visit, values: dict[str, str], press: str) -> _Step:
         or len(values) > _MAX_FIELDS
         or (key and bool(values) == (key == LOAD))
     ):
-        words = f'Give up to {_MAX_FIELDS} values, or a ref to press. "enter" needs values; "load" takes none.'
+        words = f"Give up to {_MAX_FIELDS} values, or a ref to press. "
+        words += "`enter` needs values, and `load` takes none."
         raise Problem("INVALID_INPUT", words)
     if not visit.is_on_its_site:
         raise Problem("INVALID_INPUT", "No page is open. Use browse__open first.")

@@ -1,0 +1,151 @@
+"""What the sidecar keeps of a browser, and whom it lets have that. None of it needs Docker."""
+
+import asyncio
+import json
+import socket
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import httpx2
+import pytest
+
+from hearth.wire import connectors
+from hearth_sidecar.base.home import Home
+from hearth_sidecar.core.backup_file import recovery_key
+from hearth_sidecar.core.household import open_store
+from hearth_sidecar.core.people import directory
+from hearth_sidecar.core.runs.tables import Conversation
+from hearth_sidecar.features.browser import logins, settings
+from hearth_sidecar.features.browser.access import Access
+from hearth_sidecar.features.browser.proxy import SiteProxy
+from hearth_sidecar.features.browser.relay import Relay
+from hearth_sidecar.features.connectors import accepting, connections
+from hearth_sidecar.features.connectors.folder import built_in
+from hearth_sidecar.features.connectors.host import Host
+from hearth_sidecar.features.connectors.service import ConnectorService
+from hearth_sidecar.features.connectors.tables import Connection, FormLink
+from hearth_sidecar.ops.backup import restoring
+from hearth_sidecar.ops.doctor.browser import browser as doctor
+from support.house import files_holding
+
+STATE = '{"cookies": "alices-cookie"}'
+
+
+def apart(work, *arguments):
+    """On a thread of its own, since Playwright may own this one's loop."""
+    with ThreadPoolExecutor(1) as pool:
+        return pool.submit(work, *arguments).result()
+
+
+@pytest.fixture(scope="module")
+def driver():
+    return apart(accepting.examine, built_in() / "browse", None, {}, {})
+
+
+@pytest.fixture
+def alice(store, plugin, driver):
+    """The id of someone who has connected the browser, and is signed in at one site."""
+    with store.transaction() as tx:
+        accepting.accept(tx, driver)
+        person_id = directory.named(tx, "Alice").id
+        link = tx.add(
+            FormLink(token_hash="", person_id=person_id, connector_id="browse", expires_at=0)
+        )
+        connections.establish(tx, link, "Web browser", {})
+        tx.seal(logins.add(tx, person_id, "bank.example"), "state", STATE)
+    return person_id
+
+
+def test_only_the_driver_gets_a_login_and_only_in_a_call_of_a_conversation_with_a_yes(
+    store, plugin, alice
+):
+    assert plugin.open().snapshot.locked_sites == ("bank.example",)
+    with store.transaction() as tx:
+        conversation, bob = tx.first(Conversation), directory.named(tx, "Bob").id
+
+    async def ask(path="login/bank.example", headers=None, person=alice, is_driver=True, **more):
+        access = Access(store, person, None, is_driver, conversation.id, **more)
+        with closing(Relay({"key": access}.get)) as relay:
+            async with httpx2.AsyncClient(trust_env=False) as http:
+                answer = await http.get(f"{await relay.address('key')}/{path}", headers=headers)
+        return answer.text if answer.is_success else answer.status_code
+
+    def asked(**how):
+        return apart(asyncio.run, ask(**how))
+
+    assert asked() == 403 and asked(host="other.example") == 403
+    assert asked(host="www.bank.example") == STATE  # she is at the screen there
+    with store.transaction() as tx:
+        logins.unlock(tx, alice, tx.get(Conversation, conversation.id), "www.bank.example")
+    assert plugin.open().snapshot.locked_sites == () and asked() == STATE
+    assert asked(person=bob) == ""
+    assert asked(is_driver=False) == asked(is_in_call=False) == 403
+    assert asked(path="json/version", is_in_call=False) == 403
+    assert asked(path="../guess/login/bank.example") == 404
+    assert asked(headers={"Origin": "https://thief.example"}) == 404
+
+
+def test_the_proxy_reaches_listed_hosts_alone_and_cuts_what_leaves_the_list(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as site:
+        port = site.getsockname()[1]
+        routes = {
+            f"{name}:443": f"127.0.0.1:{port}" for name in ("a.shop.example", "ashop.example")
+        }
+        with SiteProxy(tmp_path, routes) as proxy:
+            proxy.allow_only(["*.shop.example:443", "127.0.0.1:*", "localhost:*"])
+            for closed in (("ashop.example", 443), ("127.0.0.1", port), ("localhost", port)):
+                with pytest.raises(PermissionError):
+                    proxy.connect(*closed)
+            with proxy.connect("a.shop.example", 443) as tunnel, site.accept()[0] as accepted:
+                tunnel.sendall(b"a")
+                assert accepted.recv(1) == b"a"
+                proxy.allow_only(["bank.example:443"])
+                assert accepted.recv(1) == b""
+
+
+def test_a_login_is_sealed_comes_back_from_a_backup_and_goes_with_the_connection(
+    store, home, alice, hearth, tmp_path
+):
+    chosen = settings.BrowserSettings(engine=f"unix://{tmp_path}/none.sock", image="old", at_once=5)
+    settings.save(home, chosen)
+    hearth("backup", str(file := tmp_path / "house.age"))
+    assert not files_holding(home.path, "alices-cookie", "bank.example")
+    new = Home(tmp_path / "new")
+    restoring.restore(new, file, recovery_key.from_file(home.recovery_key), replace=False)
+    with closing(open_store(new)) as restored, restored.transaction() as tx:
+        assert tx.unseal(logins.of(tx, alice)["bank.example"], "state") == STATE
+    assert settings.load(new) == chosen
+
+    with store.transaction() as tx:
+        connections.disconnect(tx, tx.first(Connection), "chat")
+        assert logins.of(tx, alice) == {}
+
+
+def test_without_docker_a_call_and_doctor_say_why_there_is_no_browser(
+    store, home, plugin, alice, hearth, tmp_path
+):
+    seen = plugin.open().snapshot
+    (account,) = seen.connector_tools["browse__open"].accounts
+    values = {connectors.CONNECTION_ARGUMENT: account.id, "url": "https://shop.example"}
+    call = connectors.ConnectorCall(
+        run_id=seen.run_id, tool="browse__open", arguments=json.dumps(values)
+    )
+    nowhere = f"unix://{tmp_path}/none.sock"
+
+    async def read_twice():
+        service = ConnectorService(store, Host())
+        off = await service.read(call), doctor(store)
+        settings.save(home, settings.BrowserSettings(engine=nowhere, image="any"))
+        down = await service.read(call), doctor(store)
+        await service.browsers.close()
+        await service.host.close()
+        return off, down
+
+    (off, unset), (down, found) = apart(asyncio.run, read_twice())
+    assert "switched off" in off.text and "the browser is off" in str(unset)
+    assert "isn't working" in down.text and f"Docker does not answer at {nowhere}" in str(found)
+    with pytest.raises(SystemExit, match="Docker does not answer"):
+        hearth("browser", "use", "any")
+    assert "logins are kept" in hearth("browser", "off") and "Alice" in hearth("browser", "list")
+    hearth("connector", "remove", "browse")
+    assert "Off." in str(doctor(store))
