@@ -11,7 +11,7 @@ sys.path.insert(0, str(built_in() / "browse"))
 from browse_connector import needs, outline, sites
 from browse_connector.errors import Problem
 from browse_connector.lending import reaches
-from browse_connector.rules import Limits, Request
+from browse_connector.rules import Limits, Request, Step
 
 OWN, CDN = "https://www.shop.co.uk/a", "https://cdn.example/a.js"
 
@@ -21,13 +21,16 @@ OWN, CDN = "https://www.shop.co.uk/a", "https://cdn.example/a.js"
     [
         ("GET", OWN, True, {"is_private": True}, "pass"),
         ("POST", OWN, False, {}, "held"),
-        ("DELETE", OWN, False, {"step_pages": 1}, "pass"),
+        ("DELETE", OWN, False, {"step": Step()}, "pass"),
+        ("POST", OWN, False, {"step": Step(pages=0)}, "held"),
+        ("POST", f"{OWN}?b", False, {"step": Step(only={"POST www.shop.co.uk/a"})}, "pass"),
+        ("POST", f"{OWN}b", False, {"step": Step(only={"POST www.shop.co.uk/a"})}, "held"),
         ("GET", CDN, False, {}, "pass"),
         ("GET", CDN, True, {"helpers": {"cdn.example:443"}}, "elsewhere"),
         ("GET", "https://other.co.uk/", True, {}, "elsewhere"),
         ("GET", CDN, False, {"is_private": True, "others": {"cdn.example:443"}}, "blocked"),
         ("GET", CDN, False, {"is_private": True, "helpers": {"cdn.example:443"}}, "pass"),
-        ("POST", CDN, False, {"step_pages": 1, "helpers": {"cdn.example:443"}}, "blocked"),
+        ("POST", CDN, False, {"step": Step(), "helpers": {"cdn.example:443"}}, "blocked"),
         ("POST", CDN, True, {"person_has_screen": True}, "pass"),
         ("GET", "file:///etc/passwd", True, {"person_has_screen": True}, "blocked"),
     ],
@@ -82,6 +85,7 @@ def test_an_address_that_could_be_read_two_ways_is_refused(url):
         ({"name": "captcha_answer"}, "captcha"),
         ({"label": "Shipping address"}, ""),
         ({"label": "Postal code"}, ""),
+        ({"label": "Library card number"}, ""),
         ({"type": "checkbox", "label": "Show password"}, ""),
     ],
 )
@@ -115,3 +119,16 @@ def test_an_outline_keeps_the_text_and_what_can_be_pressed():
         "- generic [ref=e6]: More",
         '- textbox "Name" [ref=e9]',
     ]
+
+
+def test_a_button_that_pays_is_told_from_one_that_lists_payments():
+    assert all(map(needs.of_button, ("Pay €12", "Buy", "Order now", "Confirm and pay", "결제하기")))
+    assert not any(map(needs.of_button, ("Purchase history", "Pay stubs", "결제 내역", "Display")))
+
+
+def test_a_step_is_in_doubt_until_its_form_or_one_of_its_scripts_has_an_answer():
+    form, script = Request("POST", OWN, True), Request("POST", OWN, False)
+    assert not Step().is_in_doubt
+    assert Step(writes={"a": script}).is_in_doubt
+    assert not Step(writes={"a": script, "b": script}, answered={"b"}).is_in_doubt
+    assert Step(writes={"a": script, "b": form}, answered={"a"}).is_in_doubt

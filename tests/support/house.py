@@ -74,6 +74,8 @@ def few_certificates(root):
 
 
 class House(Stage):
+    turn_seconds = 40
+
     def __init__(self, root):
         super().__init__(root)
         self.remote = RemoteServices()
@@ -166,7 +168,7 @@ class House(Stage):
         cue, reply = unique(), unique("xyzzy")  # like no word that a receipt has
         self.model.when(cue, *steps, reply)
         (send or phone.send)(f"{text} {cue}")
-        phone.expect(reply)
+        phone.expect(reply, self.turn_seconds)
         return self.model.seen(cue)[-1]
 
     def recording(self, data):

@@ -38,6 +38,7 @@ def add_image(engine):
 def switch_on(house, engine, sites, **limits):
     """`sites` maps each `name:port` that exists to a port on loopback."""
     add_image(engine)
+    house.turn_seconds = 150  # a browser's start is slow on a busy machine
     routes = {place: f"127.0.0.1:{port}" for place, port in sites.items()}
     chosen = {"engine": engine.address, "image": IMAGE, "also_reachable": routes}
     settings.save(house.home, settings.BrowserSettings(**chosen, **limits))
@@ -57,7 +58,7 @@ class Screen:
     """The page of a hand-off card, through the posts that its buttons make."""
 
     def __init__(self, card):
-        self.link = link_of(card)
+        self.link, self.html = link_of(card), ""
         self.press("look")
 
     def press(self, button, **more):
@@ -70,6 +71,7 @@ class Screen:
         return self.press(button, text=text)
 
     def _post(self, **form):
+        form["view"] = "".join(re.findall(r'name="view" value="(\w+)"', self.html)[:1])
         response = httpx2.post(self.link, data=form, follow_redirects=True, timeout=120)
         assert response.status_code == 200, response.text[-1500:]
         self.html = response.text

@@ -7,7 +7,7 @@ from playwright.async_api import Browser as Chromium
 from playwright.async_api import Error, Playwright, async_playwright
 
 from .errors import Problem
-from .guard import Guard, Seen
+from .guard import Guard
 from .relay import Relay
 from .rules import Limits
 from .visit import DESK, Visit
@@ -52,16 +52,15 @@ class Browser:
         )
         context.set_default_timeout(1000 * _ACTION_SECONDS)
         limits = Limits(site, is_private=bool(login), helpers=set(login.helpers if login else ()))
-        guard.limits, guard.seen = limits, Seen()
-        await guard.tell_proxy()
-        self._visit = Visit(context, await context.new_page(), guard, limits)
+        traffic = await guard.open(limits)
+        self._visit = Visit(context, await context.new_page(), guard, traffic)
         self._visit.is_signed_in = bool(login)
         return self._visit
 
     async def leave(self) -> None:
         visit, self._visit = self._visit, None
         if visit:
-            visit.guard.limits = None  # what a page sends as it closes goes nowhere
+            visit.guard.close()  # what a page sends as it closes goes nowhere
             with suppress(Error):
                 await visit.context.close()
 

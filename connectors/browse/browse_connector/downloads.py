@@ -5,24 +5,28 @@ import mimetypes
 import re
 from email.message import EmailMessage
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 from urllib.parse import unquote, urlsplit
 
 from playwright.async_api import CDPSession
 
 MAX_BYTES = 25_000_000
 
-_PAGES = ("text/html", "application/xhtml+xml", "text/plain", "application/json")
+Wish = Literal["none", "file", "anything"]  # `anything`: text too, which a browser would show
+
+_PAGES = ("text/html", "application/xhtml+xml")
+_TEXTS = ("text/plain", "application/json")
 
 
 class TooLarge(Exception):
     pass
 
 
-def is_a_file(event: dict[str, Any], wanted: bool) -> bool:
-    headers = _headers(event)
-    is_a_page = headers.get_content_type() in _PAGES and not headers.is_attachment()
-    return event.get("responseStatusCode") == 200 and (wanted or not is_a_page)
+def is_a_file(event: dict[str, Any], wish: Wish) -> bool:
+    """A web page never is, since that is how a site asks for a login instead."""
+    headers, shown = _headers(event), (*_PAGES, *(() if wish == "anything" else _TEXTS))
+    is_shown = headers.get_content_type() in shown and not headers.is_attachment()
+    return event.get("responseStatusCode") == 200 and not is_shown
 
 
 async def save(session: CDPSession, event: dict[str, Any], folder: Path) -> Path:

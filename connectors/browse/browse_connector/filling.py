@@ -14,12 +14,14 @@ from . import needs, sites
 from .browser import Browser
 from .errors import Problem
 from .reading import HANDED_OVER, Reading, Result, element, snapshot
+from .rules import Step
 from .visit import LOAD_SECONDS, Visit
 
 ENTER, LOAD = "enter", "load"
 
+_LOOK = "browse__read shows what the page says now."
 _MAX_FIELDS = 40
-_MAX_STEP_SECONDS, _STEP_QUIET_SECONDS = 10, 1
+_MAX_STEP_SECONDS, _STEP_QUIET_SECONDS = 15, 1
 _MAX_LABEL_CHARACTERS = 60
 _TICKS = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
 _NOT_TYPED_IN = ("file", "submit", "button", "image", "reset", "hidden")
@@ -54,17 +56,11 @@ class _Target:
 
     @property
     def shown(self) -> str:
-        return (
-            "☑"
-            if self.is_tick and _TICKS[self.value.lower()]
-            else "☐"
-            if self.is_tick
-            else self.value
-        )
+        return "☐☑"[_TICKS[self.value.lower()]] if self.is_tick else self.value
 
 
 @dataclass(frozen=True)
-class _Step:
+class _Plan:
     inputs: list[_Target]
     button: _Target | None
     key: str  # ENTER, LOAD or nothing
@@ -82,65 +78,87 @@ class Filling:
 
     async def preview_fill(self, values: Values, press: str = "") -> Result:
         visit = self._browser.visit
-        step = await _planned(visit, values, press)
-        for first in step.targets[:1]:
+        plan = await _planned(visit, values, press)
+        for first in plan.targets[:1]:
             await first.handle.evaluate(
                 "(e) => e.scrollIntoView({block: 'center', behavior: 'instant'})"
             )
         picture = await visit.page.screenshot(type="jpeg", quality=60, scale="css")
-        page = visit.without_secrets(visit.page.url.partition("#")[0])
-        show = {"site": visit.limits.site, "page": page[:99] + "…" * (len(page) > 99)}
-        show |= {f"{n}. {one.name}": one.shown for n, one in enumerate(step.inputs, 1)}
-        if step.key == LOAD:
-            show["load"] = "✓"
-        elif step.button or step.key:
-            show["press"] = step.button.name if step.button else "⏎"
+        address = visit.without_secrets(visit.page.url.partition("#")[0]).partition("://")[2]
+        page = address.removeprefix("www.").removeprefix(f"{visit.limits.site}/")
+        show = {"site": visit.limits.site} | ({"page": _short(page)} if page else {})
+        show |= {f"{n}. {one.name}": one.shown for n, one in enumerate(plan.inputs, 1)}
+        if plan.key == LOAD:
+            show["load"] = "\n".join(map(_short, sorted(visit.traffic.held)))
+        elif plan.button or plan.key:
+            show["press"] = plan.button.name if plan.button else "⏎"
         return {
             "show": show,
             "replaces": ["values", "press"],
-            "version": await _version(visit, step),
+            "version": await _version(visit, plan),
             "picture": base64.b64encode(picture).decode(),
         }
 
     async def fill(self, values: Values, press: str = "", expected_version: str = "") -> Result:
-        """Type a whole screen's values {ref: text, option or on/off}; press a ref or `enter`."""
+        """Type all of a form's values {ref: text, option or on/off}; press a ref or `enter`."""
         visit = self._browser.visit
-        step = await _planned(visit, values, press)
-        if await _version(visit, step) != expected_version:
+        plan = await _planned(visit, values, press)
+        if await _version(visit, plan) != expected_version:
             raise Problem("FORBIDDEN", "The page has changed since the card was made.")
-        if step.inputs:
+        if plan.inputs:
+            visit.was_typed_in = True
             await visit.make_private()
         # What the next page asks for was not approved, unless loading it is the step.
-        visit.limits.step_pages = 2 if step.key == LOAD else 1
+        step = Step(2, frozenset(visit.traffic.held)) if plan.key == LOAD else Step()
+        visit.limits.step, visit.traffic.takes_file = step, "file"
         try:
-            await _carry_out(visit, step)
+            await _put_in(plan, step)
+            await _press(visit, plan)
             await visit.settle(_MAX_STEP_SECONDS, _STEP_QUIET_SECONDS)
-            visit.limits.step_pages = 0
+            visit.limits.step = None
+            if step.is_in_doubt:
+                raise Problem("OUTCOME_UNKNOWN", f"The site did not answer, or failed. {_LOOK}")
             return await self._reading.arrived(visit)
+        except Problem:
+            raise
         except Exception:
-            words = "The page failed in mid-step. Read it to see what happened."
-            raise Problem("OUTCOME_UNKNOWN", words) from None
+            raise Problem("OUTCOME_UNKNOWN", f"The page failed in mid-step. {_LOOK}") from None
         finally:
-            visit.limits.step_pages = 0
+            visit.limits.step = None
 
 
-async def _carry_out(visit: Visit, step: _Step) -> None:
-    for one in step.inputs:
-        if one.is_tick:
-            await one.handle.set_checked(_TICKS[one.value.lower()])
-        elif one.field["tag"] == "select":
-            await one.handle.select_option(label=one.value)
-        else:
-            await one.handle.fill(one.value)
-    if step.button:
-        await step.button.handle.click(timeout=1000 * LOAD_SECONDS)
-    elif step.key == LOAD:  # a reload would post a form again
-        await visit.go_to(visit.page.url.partition("#")[0])
-    elif step.key == ENTER:
-        await step.inputs[-1].handle.press("Enter", timeout=1000 * LOAD_SECONDS)
+def _short(text: str) -> str:
+    return text[:99] + "…" * (len(text) > 99)
 
 
-async def _planned(visit: Visit, values: dict[str, str], press: str) -> _Step:
+async def _put_in(plan: _Plan, step: Step) -> None:
+    try:
+        for one in plan.inputs:
+            if one.is_tick:
+                await one.handle.set_checked(_TICKS[one.value.lower()])
+            elif one.field["tag"] == "select":
+                await one.handle.select_option(label=one.value)
+            else:
+                await one.handle.fill(one.value)
+        if plan.button:
+            await plan.button.handle.click(trial=True)
+    except Error:
+        if step.writes:
+            raise
+        words = "Nothing was pressed: a field or the button is covered, disabled or gone."
+        raise Problem("UNAVAILABLE", words) from None
+
+
+async def _press(visit: Visit, plan: _Plan) -> None:
+    if plan.button:
+        await plan.button.handle.click(timeout=1000 * LOAD_SECONDS)
+    elif plan.key == LOAD:  # a reload would post a form again
+        await visit.page.goto(visit.page.url.partition("#")[0], timeout=1000 * LOAD_SECONDS)
+    elif plan.key == ENTER:
+        await plan.inputs[-1].handle.press("Enter", timeout=1000 * LOAD_SECONDS)
+
+
+async def _planned(visit: Visit, values: dict[str, str], press: str) -> _Plan:
     key = press.lower() if press.lower() in (ENTER, LOAD) else ""
     if (
         not (values or press)
@@ -152,18 +170,20 @@ async def _planned(visit: Visit, values: dict[str, str], press: str) -> _Step:
         raise Problem("INVALID_INPUT", words)
     if not visit.is_on_its_site:
         raise Problem("INVALID_INPUT", "No page is open. Use browse__open first.")
+    if key == LOAD and not visit.traffic.held:
+        raise Problem("INVALID_INPUT", "No request of this page was held.")
     text = await snapshot(visit)
     inputs = [await _target(visit, text, ref, value) for ref, value in values.items()]
     button = await _target(visit, text, press) if press and not key else None
-    step = _Step(inputs, button, key)
+    plan = _Plan(inputs, button, key)
     found = [needs.of_button(button.name)] if button else []
-    for one in step.targets:  # a form with a password or a card is the person's as a whole
+    for one in plan.targets:  # a form with a password or a card is the person's as a whole
         found += map(needs.of_field, (one.field, *await one.handle.evaluate(_FORM_FIELDS)))
-    if need := next(filter(None, found), ""):
-        raise Problem("FORBIDDEN", HANDED_OVER, {"need": need, "url": visit.page.url})
+    if need := needs.chief(found):
+        raise Problem("FORBIDDEN", HANDED_OVER, visit.handoff(need))
     for one in inputs:
         _check_value(one)
-    return step
+    return plan
 
 
 async def _target(visit: Visit, text: str, ref: str, value: str = "") -> _Target:
@@ -191,9 +211,9 @@ def _check_value(one: _Target) -> None:
         raise Problem("INVALID_INPUT", f"“{one.name}” {mistake}.")
 
 
-async def _version(visit: Visit, step: _Step) -> str:
+async def _version(visit: Visit, plan: _Plan) -> str:
     try:
-        forms = [await one.handle.evaluate(_FORM) for one in step.targets]
+        forms = [await one.handle.evaluate(_FORM) for one in plan.targets]
         screen = (visit.id, visit.page.url, await snapshot(visit), forms)
     except Error:
         raise Problem("UNAVAILABLE", "The page is changing. Read it again.") from None

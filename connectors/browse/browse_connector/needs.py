@@ -1,6 +1,7 @@
 """What only a person may do: passwords, codes, captchas and payment."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 from playwright.async_api import Page
@@ -40,30 +41,34 @@ _BY_NAME = {
     ),
 }
 _PAYS = re.compile(
-    r"\b(?:pay|buy now|purchase|(?:place|confirm|complete|submit)(?: your| the)? order|donate"
-    r"|(?:zahlungs|kosten)pflichtig|bezahlen|jetzt kaufen|payer|acheter|pagar|comprar)\b"
+    r"^\W*(?:pay|buy|purchase|order now|(?:place|confirm|complete|submit)(?: your| the)? order"
+    r"|donate|(?:jetzt )?(?:bezahlen|kaufen)|payer|acheter|commander|pagar|comprar)\b"
+    r"|(?:zahlungs|kosten)pflichtig|and pay\b"
     r"|결제|구매하기|支付|付款|立即购买|注文を確定|購入する|支払",
     re.IGNORECASE,
 )
+_LOOKS_BACK = re.compile(r"history|stub|slip|historique|historial|내역|记录|履歴", re.IGNORECASE)
+_OTHER_CARD = re.compile(r"library|loyalty|member|bibliothe")
+_NOT_TEXT = ("hidden", "checkbox", "radio", "submit", "button")
 
 
 def of_field(field: Field) -> str:
     if field["type"] == "password":
         return "login"
-    if field["tag"] != "input" or field["type"] in (
-        "hidden",
-        "checkbox",
-        "radio",
-        "submit",
-        "button",
-    ):
+    if field["tag"] != "input" or field["type"] in _NOT_TEXT:
         return ""
     names = " ".join(field[key] for key in ("autocomplete", "name", "label")).lower()
-    return next((need for need, pattern in _BY_NAME.items() if pattern.search(names)), "")
+    need = chief(need for need, pattern in _BY_NAME.items() if pattern.search(names))
+    return "" if need == "payment" and _OTHER_CARD.search(names) else need
 
 
 def of_button(name: str) -> str:
-    return "payment" if _PAYS.search(name) else ""
+    return "payment" if _PAYS.search(name) and not _LOOKS_BACK.search(name) else ""
+
+
+def chief(found: Iterable[str]) -> str:
+    """The need that a card names: a login, before whatever else its form asks for."""
+    return min(filter(None, found), key=list(_BY_NAME).index, default="")
 
 
 async def of_page(page: Page) -> str:
@@ -72,4 +77,4 @@ async def of_page(page: Page) -> str:
     if shown["length"] > _MAX_WALL_CHARACTERS:
         return ""
     has_captcha = shown["captcha"] or any(map(_BY_NAME["captcha"].search, shown["frames"]))
-    return next(filter(None, map(of_field, shown["fields"])), "captcha" * has_captcha)
+    return chief((*map(of_field, shown["fields"]), "captcha" * has_captcha))

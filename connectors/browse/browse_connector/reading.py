@@ -10,7 +10,7 @@ from playwright.async_api import ElementHandle, Error
 from . import needs, outline, sites
 from .browser import Browser
 from .errors import Problem
-from .guard import Seen
+from .traffic import Seen
 from .visit import Visit
 
 Result = dict[str, Any]
@@ -27,16 +27,20 @@ class Reading:
         self._browser = browser
 
     async def open(self, url: str, address_was_given: bool = False) -> Result:
-        """Open a page in their own browser, to use a site. Plain reading: web_extract."""
+        """Open a page in their own browser, for accounts and forms. Public text: web_extract."""
         url = sites.checked(url)
         visit = await self._browser.visit_to(sites.site_of(url))
-        if not (address_was_given or sites.is_front_page(url)):
-            await visit.make_private()  # the model may have put anything in it
+        if not (address_was_given or sites.is_front_page(url)):  # anything may be written in it
+            if not visit.wanted_url and not visit.limits.is_private:
+                await _gather_assets(visit, sites.front_page_of(url))
+            visit.has_models_query |= "?" in url or "#" in url
+            await visit.make_private()
+        visit.traffic.takes_file = "file"
         await visit.go_to(url)
         return await self.arrived(visit)
 
     async def read(self, part: int = 1, screenshot: bool = False) -> Result:
-        """Read the open page."""
+        """The open page, with its refs."""
         visit = self._browser.visit
         if screenshot:
             file = self._browser.output / f"page-{time.strftime('%H%M%S')}.jpg"
@@ -45,43 +49,57 @@ class Reading:
         return await described(visit, part)
 
     async def follow(self, ref: str, download: bool = False) -> Result:
-        """Follow a link of the page."""
+        """Follow a link by its ref, or save its file."""
         visit = self._browser.visit
         link = await element(visit, ref)
         href = await link.evaluate("(e) => e.closest('a[href], area[href], [role=link]')?.href")
         if href is None and await link.get_attribute("role") != "link":
-            raise Problem("INVALID_INPUT", "That is no link. Press it with browse__fill.")
+            raise Problem(
+                "INVALID_INPUT",
+                "That is no link. browse__fill presses it, after a card, so leave banners alone.",
+            )
         url, here = href if isinstance(href, str) else "", visit.page.url
-        visit.guard.wants_file = download
-        try:
-            if not sites.site_of(url) or url.startswith(here.partition("#")[0] + "#"):
-                await link.click()
-                await visit.settle()
-            elif sites.site_of(url) == visit.limits.site:
-                await visit.go_to(url, referer=here)
-            else:
-                visit.guard.seen.elsewhere = url
-        finally:
-            visit.guard.wants_file = False
+        visit.traffic.takes_file = "anything" if download else "file"
+        if not sites.site_of(url) or url.startswith(here.partition("#")[0] + "#"):
+            await link.click()
+            await visit.settle()
+        elif sites.site_of(url) == visit.limits.site:
+            await visit.go_to(url, referer=here)
+        else:
+            visit.traffic.seen.elsewhere = url
         return await self.arrived(visit)
 
     async def hand_over(self) -> Result:
-        """Give them the screen, to sign in or out, or pay."""
-        visit = self._browser.visit
-        url = visit.page.url if visit.is_on_its_site else visit.wanted_url
-        return {"handoff": {"need": "other", "url": url}, "next": HANDED_OVER}
+        """Give them the open page, to sign in or out, or pay."""
+        forgetting = "To sign out for good, they tap More there, then Forget my sign-in."
+        return {
+            "handoff": self._browser.visit.handoff("other"),
+            "next": f"{HANDED_OVER} {forgetting}",
+        }
 
     async def arrived(self, visit: Visit) -> Result:
         """Where a step has led. A page that only asks for a person is handed to them."""
-        await visit.keep_login(self._browser.relay)
-        if (seen := visit.guard.seen).file:
-            visit.guard.seen = Seen()
-            return {"path": seen.file.name, "bytes": seen.file.stat().st_size}
-        with suppress(Error):  # it is on its way to another page
+        visit.traffic.takes_file = "none"
+        with suppress(Error):  # it is on its way to another page, and the next step keeps it
+            await visit.keep_login(self._browser.relay)
+        if file := visit.traffic.seen.file:
+            visit.traffic.seen = Seen()
+            return {"path": file.name, "bytes": file.stat().st_size}
+        with suppress(Error):
             if visit.is_on_its_site and (need := await needs.of_page(visit.page)):
-                handoff = {"handoff": {"need": need, "url": visit.page.url}, "next": HANDED_OVER}
-                return handoff | await described(visit)
+                return {"handoff": visit.handoff(need), "next": HANDED_OVER} | await described(
+                    visit
+                )
         return await described(visit)
+
+
+async def _gather_assets(visit: Visit, url: str) -> None:
+    """Load the front page while the site may still fetch its scripts from elsewhere."""
+    if sites.is_front_page(url):
+        with suppress(Problem):
+            await visit.go_to(url)
+        await visit.page.goto("about:blank")
+        visit.traffic.seen = Seen()
 
 
 async def snapshot(visit: Visit) -> str:
@@ -93,7 +111,7 @@ async def described(visit: Visit, part: int = 1) -> Result:
     parts = max(1, -(-len(text) // _PART_CHARACTERS))
     if not 1 <= part <= parts:
         raise Problem("INVALID_INPUT", f"`part` is from 1 to {parts} on this page.")
-    seen, visit.guard.seen = visit.guard.seen, Seen()
+    seen, visit.traffic.seen = visit.traffic.seen, Seen()
     more = [f"This is part {part} of {parts}. browse__read gives the others."] * (parts > 1)
     notes = visit.without_secrets(" ".join((*_notes(seen), *more)))
     return {
@@ -115,12 +133,12 @@ async def element(visit: Visit, ref: str) -> ElementHandle:
 def _notes(seen: Seen) -> list[str]:
     blocked = ", ".join(sorted(filter(None, seen.blocked))[:_MAX_NAMED_HOSTS])
     notes = {
-        f"It leads to another site, which was not opened: {seen.elsewhere[:500]} . Use "
+        f"It leads to another site, which was not opened: {seen.elsewhere[:4000]} . Use "
         "browse__open for that, or browse__hand_over if it is where this site signs people in.": (
             seen.elsewhere
         ),
-        f"{seen.held} request(s) that could change something were held. If the page needs them, "
-        'use browse__fill with press "load", or with the link\'s ref.': seen.held,
+        f"{seen.held} request(s) that could change things were held, often tracking. Only if "
+        "content is missing, use browse__fill with press `load`, or with the link's ref.": seen.held,
         f"The page was kept from reaching {blocked}.": blocked,
         f"The page showed a dialog: {seen.dialog}": seen.dialog,
         seen.file_problem: seen.file_problem,

@@ -56,3 +56,8 @@ def is_front_page(url: str) -> bool:
     parts = urlsplit(url)
     is_bare = parts.path in ("", "/") and not (parts.query or parts.fragment)
     return is_bare and host_of(url).removeprefix("www.") == site_of(url)
+
+
+def front_page_of(url: str) -> str:
+    parts = urlsplit(url)
+    return f"{parts.scheme}://{parts.netloc}/"

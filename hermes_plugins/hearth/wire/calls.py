@@ -73,7 +73,9 @@ class Call(Wire):
     def identity(self) -> str:
         shown = call_identity(self.tool, self.arguments)
         by_subject = self.kind in ("persona", "skill", "schedule", "project", "dream", "lessons")
-        return f"{shown} {self.subject}" if by_subject or self.handoff else shown
+        if self.handoff:
+            return f"{shown} {self.handoff.need} {self.handoff.url}"
+        return f"{shown} {self.subject}" if by_subject else shown
 
 
 def call_identity(tool: str, arguments: str) -> str:

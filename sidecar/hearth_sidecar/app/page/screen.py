@@ -23,7 +23,7 @@ from hearth_sidecar.store.database import Transaction
 
 from . import web
 
-_ACTIONS = ("type", "enter", "back", "up", "down", "left", "right")
+_ACTIONS = ("type", "enter", "back", "reload", "up", "down", "left", "right")
 
 
 @dataclass(frozen=True, repr=False)
@@ -75,6 +75,7 @@ async def _act(
         action = {"action": "tap", "x": int(form["x"][:5]), "y": int(form["y"][:5])}
     if not is_theirs:
         await service.store.run(lambda tx: _record(tx, card))
+    action["view"] = form.get("view", "")
     await service.browsers.screen(card.permit, card.approval_id, card.handoff, **action)
 
 

@@ -1,8 +1,9 @@
 """What one connector's process may have of its owner's browser, through the relay."""
 
+import asyncio
 import socket
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from http import HTTPStatus
 
 from hearth.wire.browser import is_on_site
@@ -30,12 +31,14 @@ class Access:
     browser: Browser | None = None
     is_in_call: bool = True
     problem: NoBrowser | None = None
+    _starting: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     async def devtools(self) -> socket.socket:
         if not self.is_in_call:
             raise Refused(HTTPStatus.FORBIDDEN)
         try:
-            self.browser = await self.start()
+            async with self._starting:
+                self.browser = await self.start()
         except NoBrowser as problem:
             self.problem = problem
             raise Refused(HTTPStatus.SERVICE_UNAVAILABLE) from None

@@ -61,7 +61,15 @@ class Pool:
             return None
 
     async def start(self, person_id: str, holder: str) -> Browser:
+        """A caller that gives up must not leave a container that nobody knows of."""
+        return await asyncio.shield(self._start(person_id, holder))
+
+    async def _start(self, person_id: str, holder: str) -> Browser:
         async with self._starting:
+            if running := self.running.get(person_id):
+                if running.holder != holder:
+                    raise NoBrowser("browser.busy")
+                return running
             if (current := self.settings()) is None:
                 raise NoBrowser("browser.off")
             if len(self.running) >= current.at_once:

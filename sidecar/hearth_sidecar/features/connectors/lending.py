@@ -161,7 +161,9 @@ class Lending:
             await self._stop(person_id)
 
     async def _held_by(self, person_id: str, holder: str) -> Browser:
-        return self._pool.running.get(person_id) or await self._pool.start(person_id, holder)
+        browser = self._pool.running.get(person_id)
+        is_theirs = browser and browser.holder == holder
+        return browser if browser and is_theirs else await self._pool.start(person_id, holder)
 
     async def _lent_to(self, person_id: str, holder: str, manifest: Manifest) -> Browser:
         await self._make_way(person_id, holder)

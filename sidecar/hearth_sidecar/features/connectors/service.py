@@ -3,7 +3,7 @@
 import asyncio
 import json
 from collections.abc import Awaitable, Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -14,6 +14,8 @@ from hearth.wire import connectors as wire
 from hearth.wire.base import Declined, Tool
 from hearth.wire.browser import SIGNED_IN
 from hearth.wire.calls import Call, Ending
+from hearth.wire.i18n import say
+from hearth.wire.languages import SOURCE_LANGUAGE
 from hearth.wire.orders import Order
 from hearth_sidecar.core.approvals import executing
 from hearth_sidecar.core.approvals.tables import Approval
@@ -274,7 +276,9 @@ class ConnectorService:
         if (folder := self.host.output_folder(permit.server_key)) and "path" in answer.data:
             hold = partial(self.held.hold, reader) if reader else None
             asyncio.get_running_loop().call_later(MAX_HELD_SECONDS + 60, self.held.drop_expired)
-            return await asyncio.to_thread(file_transfer.with_output, permit, answer, folder, hold)
+            kept = await asyncio.to_thread(file_transfer.with_output, permit, answer, folder, hold)
+            is_done = write and permit.policy.risk != "read"  # whatever became of its file
+            return replace(kept, failure=answer.failure) if is_done else kept
         return answer
 
     async def _with_what_it_borrows(self, permit: authorization.Permit, send: Send) -> Answer:
@@ -287,8 +291,11 @@ class ConnectorService:
         whose = (permit.person_id, permit.conversation_id, key)
         answer = await self.browsers.call(*whose, manifest, launch, send)
         if wanted := answer.handoff:
-            with suppress(Declined):  # too many cards are waiting; the call's outcome stands
+            try:
                 await self.store.run(lambda tx: handoff.ask(tx, permit, wanted))
+            except Declined as declined:  # the call's own outcome stands
+                why = say(SOURCE_LANGUAGE, declined.message)
+                return replace(answer, text=f"{answer.text}\nBut no card could be sent. {why}")
         return answer
 
     async def _send(
