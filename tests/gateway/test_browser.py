@@ -17,7 +17,7 @@ from support import personal_browser
 from support.browser import PHONE, chromium
 from support.dokuwiki import dokuwiki
 from support.house import House, files_holding, link_of, unique
-from support.personal_browser import Screen, containers_of, ref_of, result_of
+from support.personal_browser import Screen, approve, containers_of, ref_of, result_of, woken_by
 from support.web_sites import Site
 
 pytestmark = pytest.mark.long
@@ -132,19 +132,6 @@ def visit(house, phone, url):
 
 def do(house, phone, step):
     return result_of(house.turn(phone, "Go on", step))
-
-
-def woken_by(house, act):
-    """The request in which the model hears how a card has ended."""
-    before = len(house.model.requests)
-    act()
-    return wait_for(lambda: house.model.requests[before:], "the model to be woken", 90)[0].said
-
-
-def approve(house, phone, card, label="Approve"):
-    said = woken_by(house, lambda: phone.tap(card, label))
-    house.wait_until_idle()
-    return said
 
 
 def pictures_sent(house, phone):

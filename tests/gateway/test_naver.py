@@ -9,14 +9,12 @@ import httpx2
 import pytest
 from PIL import Image
 
-from hearth_sidecar.features.connectors.browser_keys import CALL_SECONDS
 from hearth_sidecar.features.connectors.folder import built_in
-from hearth_sidecar.ops.demo.loopback import wait_for
 from hearth_sidecar.ops.demo.model import call
 from support import personal_browser
 from support.fake_naver import BLOG_ID, HOSTS, PASSWORD, FakeNaver
-from support.house import House, files_holding, unique
-from support.personal_browser import Screen, result_of
+from support.house import House, files_holding
+from support.personal_browser import Screen, approve, result_of
 from support.web_sites import Site
 
 pytestmark = pytest.mark.long
@@ -85,31 +83,13 @@ def mina(house):
     """Has connected her blog, and has been handed the screen to sign in."""
     mina = house.person()
     house.connect(mina, "naver-blog", blog_id=BLOG_ID)
-    seen = browse(house, mina, "Which drafts do I have?", call("naver_blog__list_drafts"))
+    seen = house.turn(mina, "Which drafts do I have?", call("naver_blog__list_drafts"))
     assert "needs a sign-in" in result_of(seen)["detail"]
     card = mina.expect("wants you to sign in")
     assert "nid.naver.com" in card.text
     Screen(card).type(BLOG_ID).tap(*PASSWORD_BOX).type(PASSWORD, "enter")
-    assert re.search(r"signed_in\W+true", tap(house, mina, card, "Done"))
+    assert re.search(r"signed_in\W+true", approve(house, mina, card, "Done"))
     return mina
-
-
-def browse(house, phone, text, step):
-    """A turn that may have to start a browser, which outlasts the usual wait on a busy machine."""
-    cue, reply = unique(), unique("xyzzy")
-    house.model.when(cue, step, reply)
-    phone.send(f"{text} {cue}")
-    phone.expect(reply, CALL_SECONDS)
-    return house.model.seen(cue)[-1]
-
-
-def tap(house, phone, card, label):
-    """What the model hears of it."""
-    before = len(house.model.requests)
-    phone.tap(card, label)
-    said = wait_for(lambda: house.model.requests[before:], "the model", CALL_SECONDS)[0].said
-    house.wait_until_idle()
-    return said
 
 
 def curious_borrower(folder):
@@ -150,7 +130,7 @@ def test_a_chat_photo_and_one_yes_make_one_draft(house, mina, naver):
     assert all(part in card.text for part in ("오늘 점심", "맛집", ".jpg"))
     assert not naver.drafts
 
-    said = tap(house, mina, card, "Approve")
+    said = approve(house, mina, card)
 
     mina.expect("Done.")
     ((draft_id, draft),) = naver.drafts.items()
@@ -166,7 +146,7 @@ def test_a_failure_after_save_is_unknown_and_not_repeated(house, mina, naver):
     naver.faults.session_ends_at_save, sessions = True, set(naver.sessions)
     card = house.card(mina, call("naver_blog__save_draft", title="저녁", body="냉면"))
 
-    said = tap(house, mina, card, "Approve")
+    said = approve(house, mina, card)
 
     naver.sessions |= sessions
     assert "Do not save again" in said
@@ -181,13 +161,13 @@ def test_a_borrowed_browser_has_only_naver(house, mina, bank, tmp_path):
     house.connect(mina, "browse")
     bank.page("/account", "<h1>Balance: 4711</h1>", Set_Cookie="bank=1; Secure; SameSite=None")
     url = bank.page("/login", "<form action=/account><input type=password name=word autofocus>")
-    browse(house, mina, f"Look at {url}", call("browse__open", url=url))
+    house.turn(mina, f"Look at {url}", call("browse__open", url=url))
     card = mina.expect("wants you to sign in")
     Screen(card).type("a password", "enter")
-    assert "4711" in tap(house, mina, card, "Done")
+    assert "4711" in approve(house, mina, card, "Done")
     bank.hits.clear()
 
-    seen = browse(house, mina, "Go on", call("curious__look"))
+    seen = house.turn(mina, "Go on", call("curious__look"))
 
     assert result_of(seen) == {"cookies": ["NID_AUT", "NID_SES"], "reached": ["blog.naver.com"]}
     assert not bank.got("/account")

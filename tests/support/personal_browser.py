@@ -10,6 +10,7 @@ import pytest
 from hearth_sidecar.core.people import directory
 from hearth_sidecar.features.browser import container, settings
 from hearth_sidecar.features.connectors.folder import built_in
+from hearth_sidecar.ops.demo.loopback import wait_for
 
 from .docker_engine import files_of_python, image_of
 from .house import link_of
@@ -87,3 +88,16 @@ def result_of(request):
 def ref_of(page, line):
     """The ref of the first element whose line in a snapshot has this text."""
     return re.search(rf"{re.escape(line)}[^\n]*?\[ref=(\w+)\]", page)[1]
+
+
+def woken_by(house, act):
+    """The request in which the model hears how a card has ended."""
+    before = len(house.model.requests)
+    act()
+    return wait_for(lambda: house.model.requests[before:], "the model to be woken", 150)[0].said
+
+
+def approve(house, phone, card, label="Approve"):
+    said = woken_by(house, lambda: phone.tap(card, label))
+    house.wait_until_idle()
+    return said

@@ -98,7 +98,7 @@ async def _gather_assets(visit: Visit, url: str) -> None:
     if sites.is_front_page(url):
         with suppress(Problem):
             await visit.go_to(url)
-        await visit.page.goto("about:blank")
+        await visit.clear()
         visit.traffic.seen = Seen()
 
 
@@ -138,7 +138,7 @@ def _notes(seen: Seen) -> list[str]:
             seen.elsewhere
         ),
         f"{seen.held} request(s) that could change things were held, often tracking. Only if "
-        "content is missing, use browse__fill with press `load`, or with the link's ref.": seen.held,
+        "content is missing, use browse__fill with press `load`, or the link's ref.": seen.held,
         f"The page was kept from reaching {blocked}.": blocked,
         f"The page showed a dialog: {seen.dialog}": seen.dialog,
         seen.file_problem: seen.file_problem,

@@ -93,7 +93,7 @@ class Screen:
         await visit.keep_login(self._browser.relay)
         await visit.page.set_viewport_size(DESK)
         if not visit.is_on_its_site:  # no yes covers the site at which they left it
-            await visit.page.goto("about:blank")
+            await visit.clear()
             with suppress(Problem):
                 await visit.go_to(url)
         await _empty_secret_fields(visit)
@@ -102,7 +102,7 @@ class Screen:
 
 async def _take(visit: Visit, url: str) -> None:
     if visit.page.url != url:  # what is there must not run once the limits are lifted
-        await visit.page.goto("about:blank")
+        await visit.clear()
     visit.limits.person_has_screen = True
     visit.limits.others.clear()
     visit.traffic.seen = Seen()

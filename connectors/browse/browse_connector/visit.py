@@ -20,6 +20,7 @@ LOAD_SECONDS = 20
 
 _QUIET_SECONDS = 0.4
 _MAX_SETTLING_SECONDS = 5
+_MAX_CLEARINGS = 3
 _SHORTEST_SECRET = 4
 
 
@@ -72,9 +73,18 @@ class Visit:
         except Error as error:
             if "ERR_ABORTED" not in error.message:  # else the traffic has noted why
                 reason = "".join(error.message.partition("net::")[2].split()[:1]) or "timed out"
-                words = f"The site did not answer, or is not on the internet ({reason})."
+                await self.clear()  # Chromium's page for the error would cut the next one short
+                words = f"The page did not load, or its site is not on the internet ({reason})."
                 raise Problem("UNAVAILABLE", words) from None
         await self.settle()
+
+    async def clear(self) -> None:
+        """Leave the page, though a navigation of its own may get in the way."""
+        for _ in range(_MAX_CLEARINGS - 1):
+            with suppress(Error):
+                await self.page.goto("about:blank")
+                return
+        await self.page.goto("about:blank")
 
     async def settle(
         self, seconds: float = _MAX_SETTLING_SECONDS, quiet: float = _QUIET_SECONDS

@@ -65,7 +65,7 @@ class Lending:
                     await self._make_way(person_id, holder)
                     start = partial(self._held_by, person_id, holder)
                 else:
-                    start = partial(self._lent_to, person_id, key, manifest)
+                    start = partial(self._lent_to, person_id, launch.pin, manifest)
                 access = Access(
                     self._store, person_id, start, manifest.browser_driver, conversation_id
                 )
