@@ -26,7 +26,7 @@ WIKI = "http://wiki.example/doku.php"
 MIDDLE = {"x": 180, "y": 240}  # of the screen, to which a password's box is scrolled
 LOGIN = """<form method=post action=/session><input type=password name=word autofocus></form>"""
 BOOKING = """<form method=post action=/booked><p id=price></p>
-<label>Name <input name=name></label><label><input type=checkbox name=terms> Terms</label>
+<label>Name <input name=name maxlength=20></label><label><input type=checkbox name=terms> Terms</label>
 <select name=day aria-label=Day><option>Monday<option>Friday</select><button>Book</button></form>
 <script>
 const late = new XMLHttpRequest(); late.open("POST", "/unasked"); late.send();
@@ -291,6 +291,8 @@ def test_only_an_approved_step_changes_anything_and_only_on_the_screen_that_was_
         ref_of(page, 'combobox "Day"'): "Friday",
         ref_of(page, 'checkbox "Terms"'): True,
     }
+    too_long = filling(**{ref_of(page, 'textbox "Name"'): "x" * 21})
+    assert "up to 20 characters" in house.turn(ana, "Go on", too_long).results[-1]
     booking = filling(ref_of(page, 'button "Book"'), **values)
     card = house.card(ana, booking)
     assert all(line in card.text for line in ("Name: Zoë <b> 김", "Day: Friday", "Terms: ☑"))
@@ -406,11 +408,16 @@ def test_browsers_are_limited_halted_and_stopped_and_a_login_goes_with_its_owner
     wait_for(lambda: not containers_of(house, docker, ana), "the halt")
 
     personal_browser.switch_on(house, docker, routes, idle_minutes=0.01)
+    with house.store.transaction() as tx:
+        person = directory.named(tx, ben.name)
+        person.language, person.timezone = "ko", "Asia/Seoul"
     with closing(LoopbackServer(lambda *_: Answer(b"inside", kind="text/plain"))) as own_service:
         for url in (own_service.url, own_service.url.replace("127.0.0.1", "localhost")):
             assert "inside" not in house.turn(ben, f"Open {url}", opening(url)).results[-1]
-    assert "4711" in visit(house, ben, f"{bank.url}/account")["page"]
-    assert "id=" not in bank.hits[-1].headers
+    zone = "<script>document.write(Intl.DateTimeFormat().resolvedOptions().timeZone)</script>"
+    assert "Asia/Seoul" in visit(house, ben, bank.page("/zone", zone))["page"]
+    headers = bank.got("/zone")[0].headers
+    assert "Accept-Language: ko" in headers and "id=" not in headers
     wait_for(lambda: not containers_of(house, docker, ben), "the idle browser to stop")
     personal_browser.switch_on(house, docker, routes)
 

@@ -24,6 +24,9 @@ _MAX_FIELDS = 40
 _MAX_STEP_SECONDS, _STEP_QUIET_SECONDS = 15, 1
 _MAX_LABEL_CHARACTERS = 60
 _TICKS = {"on": True, "true": True, "yes": True, "off": False, "false": False, "no": False}
+_SHAPES = {
+    "date": "2027-01-31", "time": "14:30", "datetime-local": "2027-01-31T14:30", "month": "2027-01",
+}  # fmt: skip
 _NOT_TYPED_IN = ("file", "submit", "button", "image", "reset", "hidden")
 # With a form's hidden fields and its target, which no snapshot shows.
 _FORM = """(e) => JSON.stringify([performance.timeOrigin, e.href, e.form && [
@@ -199,6 +202,7 @@ async def _target(visit: Visit, text: str, ref: str, value: str = "") -> _Target
 
 
 def _check_value(one: _Target) -> None:
+    """Refuse what the browser would cut or drop, since the card would then not be true."""
     field, mistake = one.field, ""
     can_type = field["tag"] in ("input", "textarea", "select") or field["editable"]
     if field["locked"] or not can_type or field["type"] in _NOT_TYPED_IN:
@@ -207,8 +211,18 @@ def _check_value(one: _Target) -> None:
         mistake = "takes on or off"
     elif field["tag"] == "select" and one.value not in field["options"]:
         mistake = f"takes one of: {', '.join(field['options'])}"
+    elif (shape := _SHAPES.get(field["type"])) and not _has_shape(one.value, shape):
+        mistake = f"takes a value like {shape}"
+    elif 0 <= field["room"] < len(one.value):
+        mistake = f"takes up to {field['room']} characters"
+    elif field["tag"] == "input" and "\n" in one.value:
+        mistake = "takes one line"
     if mistake:
         raise Problem("INVALID_INPUT", f"“{one.name}” {mistake}.")
+
+
+def _has_shape(value: str, example: str) -> bool:
+    return value == "" or re.sub(r"\d", "0", value) == re.sub(r"\d", "0", example)
 
 
 async def _version(visit: Visit, plan: _Plan) -> str:

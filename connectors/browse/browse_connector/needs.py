@@ -13,7 +13,7 @@ DESCRIBE = """(e) => ({
     tag: e.localName, type: String(e.type ?? ""), name: e.getAttribute("name") || e.id,
     autocomplete: e.getAttribute("autocomplete") ?? "",
     label: (e.labels?.[0]?.innerText || e.getAttribute("aria-label") || e.placeholder || "").trim(),
-    editable: e.isContentEditable, locked: !!(e.disabled || e.readOnly),
+    editable: e.isContentEditable, locked: !!(e.disabled || e.readOnly), room: e.maxLength ?? -1,
     options: e.localName == "select" ? [...e.options].map((one) => one.label) : [],
     action: !e.form ? "" : new URL(
         e.getAttribute("formaction") ?? e.form.getAttribute("action") ?? "", document.baseURI).href,

@@ -64,7 +64,8 @@ class Traffic:
         is_step = bool((step := limits.step) and (follows or step.pages > 0))
         if step and is_step:
             self._approved.add(key)
-            step.pages -= is_page and not follows
+            is_form = event["resourceType"] == "Document" and request.is_write  # in a frame too
+            step.pages -= (is_page or is_form) and not follows
             step.writes |= {key: request} if request.is_write else {}
         is_other = site_of(url) != limits.site
         if is_other and len(limits.others) < _MAX_OTHER_HOSTS:

@@ -20,7 +20,6 @@ LOAD_SECONDS = 20
 
 _QUIET_SECONDS = 0.4
 _MAX_SETTLING_SECONDS = 5
-_MAX_CLEARINGS = 3
 _SHORTEST_SECRET = 4
 
 
@@ -79,12 +78,9 @@ class Visit:
         await self.settle()
 
     async def clear(self) -> None:
-        """Leave the page, though a navigation of its own may get in the way."""
-        for _ in range(_MAX_CLEARINGS - 1):
-            with suppress(Error):
-                await self.page.goto("about:blank")
-                return
-        await self.page.goto("about:blank")
+        with suppress(Error):  # an earlier navigation may arrive first
+            await self.page.goto("about:blank")
+        await self.page.wait_for_url("about:blank")
 
     async def settle(
         self, seconds: float = _MAX_SETTLING_SECONDS, quiet: float = _QUIET_SECONDS

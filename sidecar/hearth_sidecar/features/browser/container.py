@@ -9,6 +9,7 @@ from pathlib import Path
 from docker import APIClient
 from docker.types import LogConfig, Mount
 
+from hearth.wire.people import PersonView
 from hearth_sidecar.base.errors import OperatorError
 from hearth_sidecar.base.home import Home
 from hearth_sidecar.features.spaces import engine, folders, relay
@@ -32,7 +33,7 @@ def doors(home: Home) -> Path:
 
 
 class Container:
-    def __init__(self, home: Home, settings: BrowserSettings, person_id: str) -> None:
+    def __init__(self, home: Home, settings: BrowserSettings, person: PersonView) -> None:
         self.settings = settings
         door = doors(home) / uuid.uuid4().hex
         try:
@@ -42,7 +43,7 @@ class Container:
                 started.callback(folders.erase, door)
                 self.proxy = started.enter_context(SiteProxy(door, settings.also_reachable))
                 self._listener = started.enter_context(_furnish(door))
-                created = _create(api, settings, door, person_id)
+                created = _create(api, settings, door, person)
                 started.callback(_remove, api, created)
                 # Its first process ends with this stream, so no browser outlives the sidecar.
                 attach = f"/containers/{created}/attach?stdin=1&stdout=1&stream=1"
@@ -73,7 +74,7 @@ class Container:
 
 
 def try_out(home: Home, settings: BrowserSettings) -> None:
-    Container(home, settings, "trial").end()
+    Container(home, settings, PersonView(id="trial", name="", role="member")).end()
 
 
 def running(settings: BrowserSettings) -> set[str]:
@@ -101,7 +102,7 @@ def _furnish(door: Path) -> socket.socket:
     return listener
 
 
-def _create(api: APIClient, settings: BrowserSettings, door: Path, person_id: str) -> str:
+def _create(api: APIClient, settings: BrowserSettings, door: Path, person: PersonView) -> str:
     memory = settings.memory_mb * MEGABYTE
     host = api.create_host_config(
         auto_remove=True,
@@ -123,10 +124,15 @@ def _create(api: APIClient, settings: BrowserSettings, door: Path, person_id: st
         entrypoint=["python3", "-I", f"{_DOOR}/inside.py"],
         stdin_open=True,
         user="{}:{}".format(*folders.owner()),
-        environment={"HOME": "/tmp", "LANG": "C.UTF-8"},
+        environment={
+            "HOME": "/tmp",
+            "LANG": "C.UTF-8",
+            "LANGUAGE": person.language,
+            "TZ": person.timezone,
+        },
         hostname="browser",
         healthcheck={"test": ["NONE"]},
-        labels={LABEL: person_id},
+        labels={LABEL: person.id},
         use_config_proxy=False,
         host_config=host,
     )

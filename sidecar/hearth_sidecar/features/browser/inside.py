@@ -38,7 +38,8 @@ def main() -> None:
     listener = socket.create_server(("127.0.0.1", PROXY_PORT))
     Thread(target=relay["serve"], args=(listener, str(DOOR / "proxy.sock"))).start()
     nowhere = subprocess.DEVNULL
-    chromium = subprocess.Popen(CHROMIUM.split(), stdin=nowhere, stdout=nowhere, stderr=nowhere)
+    command = [*CHROMIUM.split(), f"--accept-lang={os.environ['LANGUAGE']}"]
+    chromium = subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere)
     for until in (chromium.wait, sys.stdin.read):
         Thread(target=lambda wait: (wait(), os._exit(0)), args=(until,)).start()
     # The container calls the sidecar, which therefore opens no socket that a page could replace.

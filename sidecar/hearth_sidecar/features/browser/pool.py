@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 
 from hearth.wire.browser import CARD_MINUTES
 from hearth_sidecar.base.errors import OperatorError
-from hearth_sidecar.base.home import Home
+from hearth_sidecar.core.people import directory
+from hearth_sidecar.core.people.tables import Person
+from hearth_sidecar.store.database import Store
 
 from . import settings
 from .container import Container
@@ -49,8 +51,8 @@ class Browser:
 
 
 class Pool:
-    def __init__(self, home: Home) -> None:
-        self._home = home
+    def __init__(self, store: Store) -> None:
+        self._store, self._home = store, store.home
         self.running: dict[str, Browser] = {}
         self._starting = asyncio.Lock()
 
@@ -74,8 +76,9 @@ class Pool:
                 raise NoBrowser("browser.off")
             if len(self.running) >= current.at_once:
                 raise NoBrowser("browser.full")
+            person = await self._store.read(lambda tx: directory.view(tx.get(Person, person_id)))
             try:
-                container = await asyncio.to_thread(Container, self._home, current, person_id)
+                container = await asyncio.to_thread(Container, self._home, current, person)
             except OperatorError as error:
                 log.warning("A browser did not start. %s", error)
                 raise NoBrowser("browser.broken") from None

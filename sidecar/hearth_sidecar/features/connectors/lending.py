@@ -41,7 +41,7 @@ _TICK_SECONDS = 0.25
 class Lending:
     def __init__(self, store: Store, host: Host) -> None:
         self._store, self._host = store, host
-        self._pool = Pool(store.home)
+        self._pool = Pool(store)
         self._access: dict[str, Access] = {}
         self._relay = Relay(self._access.get)
         self._locks: dict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
