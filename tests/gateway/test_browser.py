@@ -26,7 +26,8 @@ WIKI = "http://wiki.example/doku.php"
 MIDDLE = {"x": 180, "y": 240}  # of the screen, to which a password's box is scrolled
 LOGIN = """<form method=post action=/session><input type=password name=word autofocus></form>"""
 BOOKING = """<form method=post action=/booked><p id=price></p>
-<label>Name <input name=name maxlength=20></label><label><input type=checkbox name=terms> Terms</label>
+<label>Name <input name=name maxlength=20></label>
+<label><input type=checkbox name=terms> Terms</label>
 <select name=day aria-label=Day><option>Monday<option>Friday</select><button>Book</button></form>
 <script>
 const late = new XMLHttpRequest(); late.open("POST", "/unasked"); late.send();
