@@ -54,6 +54,7 @@ class Call(Wire):
     translations: Translations = {}
     preview: Preview | None = None
     undo: str = ""  # once it has run: the arguments of its undo tool, as JSON
+    carried_over: bool = False  # to a later version of its connector
 
     @property
     def order(self) -> Order | None:
@@ -64,6 +65,20 @@ class Call(Wire):
         shown = call_identity(self.tool, self.arguments)
         by_subject = self.kind in ("persona", "skill", "schedule", "project", "dream", "lessons")
         return f"{shown} {self.subject}" if by_subject else shown
+
+    def was_shown_as(self, now: Preview) -> bool:
+        """Whether its card stands for this preview. A later connector may word one differently."""
+        if not self.carried_over:
+            return now == self.preview
+        # With no preview, the card showed the arguments themselves.
+        named = tuple(one for one in now.recipients if one.lower() in self.arguments.lower())
+        then = self.preview or Preview(recipients=named)
+        return (
+            (now.recipients, now.version, now.shared)
+            == (then.recipients, then.version, then.shared)
+            and then.part in ("", now.part)
+            and all(now.show.get(label, text) == text for label, text in then.show.items())
+        )
 
 
 def call_identity(tool: str, arguments: str) -> str:

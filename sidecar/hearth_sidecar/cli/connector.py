@@ -33,6 +33,7 @@ def add(
     from hearth_sidecar.features.connectors import accepted, accepting, clients
     from hearth_sidecar.features.connectors.folder import built_in, load
     from hearth_sidecar.features.connectors.tables import Connector
+    from hearth_sidecar.features.schedule import fixed_calls
 
     is_path = "/" in folder or not (built_in() / folder / "assistant.json").exists()
     path = (Path(folder) if is_path else built_in() / folder).expanduser().resolve()
@@ -46,7 +47,8 @@ def add(
     trial = _pairs(field) | connector_oauth.trial_sign_in(loaded)
     row = accepting.examine(path, program, settings | _pairs(env), trial)
     with household() as tx:
-        accepting.accept(tx, row)
+        if update := accepting.accept(tx, row):
+            fixed_calls.carry_over(tx, update)
         has_client = clients.serving(tx, manifest)
     rows = [
         {"tool": name, "risk": one.policy.risk or "undeclared", "outbound": one.policy.outbound}

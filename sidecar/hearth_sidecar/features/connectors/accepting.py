@@ -10,7 +10,7 @@ from hearth_sidecar.core.audit import chain
 from hearth_sidecar.core.outbox import queue
 from hearth_sidecar.store.database import Transaction
 
-from . import accepted, connections, folder, sharing
+from . import accepted, connections, folder, sharing, updating
 from .host import NotRunning, Session
 from .launch import Launch, Listing
 from .manifest import AMBIGUOUS_PROTOCOL, FOREIGN_PROTOCOL_REASON
@@ -52,19 +52,26 @@ def examine(
     )
 
 
-def accept(tx: Transaction, row: Connector) -> None:
-    new, old = accepted.of(row), tx.db.get(Connector, row.id)
+def accept(tx: Transaction, row: Connector) -> updating.Update | None:
+    """Returns the update, if it replaces a different version."""
+    new, stored = accepted.of(row), tx.db.get(Connector, row.id)
+    old = accepted.of(stored) if stored else new
+    update = updating.Update(old, new) if old.pin != new.pin else None
     for other in accepted.all_accepted(tx):
         if other.manifest.id != row.id and (clash := set(other.tools) & set(new.tools)):
             raise OperatorError(f"{other.manifest.id} has a tool called {min(clash)} already.")
     for connection in tx.all(Connection, Connection.connector_id == row.id):
-        if old and accepted.of(old).pin != new.pin:
-            connections.changed(tx, "connection.updated", connection, "cli")
+        if update:
+            kept = set(filter(update.keeps_grants, new.tools))
+            connections.changed(tx, "connection.updated", connection, "cli", except_tools=kept)
         sharing.close_unless_it_fits(tx, connection, new.manifest)
+    if update:
+        updating.carry_cards_over(tx, update)
     row.accepted_at = tx.now
     tx.db.merge(row)
     sharing.ask_to_choose(tx)
     _changed(tx, "connector.accepted", row)
+    return update
 
 
 def remove(tx: Transaction, row: Connector) -> None:

@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from sqlmodel import col, or_
 
@@ -183,11 +183,17 @@ def note_dead(tx: Transaction, connection: Connection, title: str) -> None:
 
 
 def changed(
-    tx: Transaction, event: str, connection: Connection, channel: str, *, for_owner: bool = True
+    tx: Transaction,
+    event: str,
+    connection: Connection,
+    channel: str,
+    *,
+    for_owner: bool = True,
+    except_tools: Collection[str] = (),
 ) -> None:
     """Grants were given for the connection as it was. Sharing changes it only for the others."""
     for grant in grants.live(tx, Grant.connection_id == connection.id):
-        if for_owner or grant.owner_id != connection.owner_id:
+        if (for_owner or grant.owner_id != connection.owner_id) and grant.tool not in except_tools:
             grants.revoke(tx, grant, channel)
     chain.record(
         tx,

@@ -162,7 +162,7 @@ class ConnectorService:
             return await self._send_order(approval_id, call, permit)
         if permit.policy.has_preview:
             now = await self._preview(permit)
-            if now != call.preview or not isinstance(now, wire.Preview):
+            if not (isinstance(now, wire.Preview) and call.was_shown_as(now)):
                 raise Declined("connections.changed")
             if permit.connector.takes(permit.own_name, VERSION_ARGUMENT):
                 arguments = arguments | {VERSION_ARGUMENT: now.version}

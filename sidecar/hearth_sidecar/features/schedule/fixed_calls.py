@@ -3,11 +3,14 @@
 import uuid
 
 from hearth.wire.outbox import RunCall
+from hearth.wire.schedule import Plan
 from hearth_sidecar.core.approvals import executing, records
 from hearth_sidecar.core.approvals.tables import Approval, Card
 from hearth_sidecar.core.outbox import queue
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.runs import background_runs
+from hearth_sidecar.features.connectors.updating import Update
+from hearth_sidecar.store import damage
 from hearth_sidecar.store.database import Transaction
 
 from . import schedules
@@ -41,6 +44,26 @@ def lapse_if_refused(tx: Transaction, approval: Approval, refused_by: str) -> bo
     if schedule:
         _lapse(tx, schedule, approval, refused_by)
     return schedule is not None
+
+
+def carry_over(tx: Transaction, update: Update) -> None:
+    """Keep fixed calls through a connector's update, and those that still wait on a card."""
+
+    def carried(plan: Plan) -> str:
+        call = plan.call and update.carried_over(plan.call)
+        return plan.model_copy(update={"call": call}).model_dump_json()
+
+    def of_schedule(tx: Transaction, schedule: Schedule) -> None:
+        tx.seal(schedule, "plan", carried(schedules.plan_of(tx, schedule)))
+
+    def of_card(tx: Transaction, approval: Approval) -> None:
+        call = records.call_of(tx, approval)
+        subject = carried(Plan.model_validate_json(call.subject))
+        tx.seal(approval, "call", call.model_copy(update={"subject": subject}).model_dump_json())
+
+    damage.each(tx, tx.all(Schedule, Schedule.kind == "call"), of_schedule)
+    waiting = tx.all(Approval, Approval.state == "PENDING", Approval.tool == "schedule_create")
+    damage.each(tx, waiting, of_card)
 
 
 def _lapse(tx: Transaction, schedule: Schedule, approval: Approval, refused_by: str) -> None:
