@@ -7,7 +7,16 @@ from .pages import BROKEN, LOCKED, TOO_LARGE, Page, Unreadable
 
 MAX_UNPACKED_BYTES = 200_000_000
 
-_PICTURES = (b"\xff\xd8\xff", b"\x89PNG", b"GIF87a", b"GIF89a", b"II*\0", b"MM\0*")
+_PICTURES = (
+    b"\xff\xd8\xff",
+    b"\x89PNG",
+    b"GIF87a",
+    b"GIF89a",
+    b"II*\0",
+    b"MM\0*",
+    b"II+\0",
+    b"MM\0+",
+)
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0"
 _BINARY_ENDINGS = (".pdf", ".docx", ".xlsx", ".ods", ".jpg", ".jpeg", ".png")
 _MAX_NESTED_MAILS = 3
@@ -33,7 +42,8 @@ def _parsed(data: bytes, name: str, zone: str, depth: int) -> list[Page]:
         from . import pdf
 
         return pdf.pages(data)
-    if data.startswith(_PICTURES) or (data[:4], data[8:12]) == (b"RIFF", b"WEBP"):
+    is_bitmap = (data[:2], data[6:10]) == (b"BM", bytes(4))
+    if data.startswith(_PICTURES) or is_bitmap or (data[:4], data[8:12]) == (b"RIFF", b"WEBP"):
         from . import pictures
 
         return pictures.pages(data)

@@ -4,10 +4,10 @@ import csv
 import io
 import re
 from datetime import datetime, time
-from zipfile import ZipFile
 
-from python_calamine import CalamineWorkbook, PasswordError
+from python_calamine import CalamineWorkbook, PasswordError, SheetVisibleEnum
 
+from .archives import with_parts_edited
 from .pages import LOCKED, Page, Unreadable, text_pages
 
 # calamine gives these cells as empty, so a total that failed would read as nothing to pay.
@@ -19,36 +19,34 @@ _GAPS = (
         rb'<c \1 t="str"><v>=\2</v></c>',
     ),
     (re.compile(rb' office:string-value=""(?= calcext:value-type="error")'), b""),
+    (re.compile(rb"<text:tab ?/>"), b"\t"),  # which would join the words around it
 )
+_OLD_FORMAT_NOTE = "[In an .xls, an empty cell may be an error such as #DIV/0!.]\n"
 
 
 def pages(data: bytes) -> list[Page]:
+    if is_zipped := data.startswith(b"PK"):
+        data = with_parts_edited(data, ("xl/worksheets/", "content"), _with_gaps_named)
     try:
-        book = CalamineWorkbook.from_filelike(io.BytesIO(_with_gaps_named(data)))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
     except PasswordError:
         raise Unreadable(LOCKED) from None
     found = []
-    for name in book.sheet_names:
+    for sheet in book.sheets_metadata:
         written = io.StringIO()
-        rows = book.get_sheet_by_name(name).to_python()
+        rows = book.get_sheet_by_name(sheet.name).to_python()
         filled = (row for row in rows if any(cell != "" for cell in row))
         csv.writer(written, lineterminator="\n").writerows(map(_cell, row) for row in filled)
-        found += text_pages(written.getvalue(), heading=f"Sheet: {name}\n")
+        hidden = "" if sheet.visible == SheetVisibleEnum.Visible else " (hidden)"
+        note = "" if is_zipped else _OLD_FORMAT_NOTE
+        found += text_pages(written.getvalue(), heading=f"{note}Sheet: {sheet.name}{hidden}\n")
     return found
 
 
-def _with_gaps_named(data: bytes) -> bytes:
-    if not data.startswith(b"PK"):
-        return data
-    written = io.BytesIO()
-    with ZipFile(io.BytesIO(data)) as source, ZipFile(written, "w") as target:
-        for name in source.namelist():
-            content = source.read(name)
-            if name.endswith(".xml") and name.startswith(("xl/worksheets/", "content")):
-                for gap, text in _GAPS:
-                    content = gap.sub(text, content)
-            target.writestr(name, content)
-    return written.getvalue()
+def _with_gaps_named(part: bytes) -> bytes:
+    for gap, text in _GAPS:
+        part = gap.sub(text, part)
+    return part
 
 
 def _cell(value: object) -> str:

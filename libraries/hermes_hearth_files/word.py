@@ -8,10 +8,12 @@ import mammoth
 
 from hermes_hearth_mail.html_text import html_to_text
 
-from . import pictures
+from . import pictures, word_markup
+from .archives import with_parts_edited
 from .pages import Page, Unreadable, text_pages
 
 _MIN_PICTURE_BYTES = 20_000  # smaller ones are logos and bullets
+_TEXT_PARTS = ("word/document", "word/footnotes", "word/endnotes")
 
 
 def pages(data: bytes) -> list[Page]:
@@ -26,7 +28,7 @@ def pages(data: bytes) -> list[Page]:
         return []
 
     converted = mammoth.convert_to_html(
-        io.BytesIO(data),
+        io.BytesIO(with_parts_edited(data, _TEXT_PARTS, word_markup.readable)),
         convert_image=keep,
         include_embedded_style_map=False,
         external_file_access=False,

@@ -11,9 +11,10 @@ from hearth_sidecar.features.files import held
 from hearth_sidecar.features.files.parsing import parse
 from hearth_sidecar.ops.demo.pdf import pdf
 from hermes_hearth_files import formats, reading
+from hermes_hearth_files.archives import with_parts_edited
 from hermes_hearth_files.pages import Unreadable
 from support.calendar_server import ics
-from support.documents import docx, letter, paragraph, picture, table, xlsx, zipped
+from support.documents import docx, letter, paragraph, picture, table, xls, xlsx, zipped
 
 OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600)
 TRIP = "UID:1\nSUMMARY:Trip\nDTSTART:20270303T090000Z"
@@ -31,6 +32,8 @@ def text_of(data, name, **more):
         ("a.docx", docx(table(["Day", "What", "Cost"], ["3 May", "", "4"])), "3 May | | 4"),
         ("a.xlsx", xlsx(Fees=[["Swim, gala", 0.1 + 0.2, 12]]), 'Fees\n"Swim, gala",0.3,12'),
         ("a.xlsx", xlsx(A=[[1]], B=[[("date", 46449)]]), "Sheet: B\n2027-03-03"),
+        ("a.xls", xls(12.5), "may be an error such as #DIV/0!.]\nSheet: Fees\n12.5"),
+        ("a.txt", b"BMX club is on Friday", "BMX club"),
         ("a.ics", ics(TRIP).encode(), "Starts: 2027-03-03T18:00:00+09:00"),
         ("a.eml", letter("Trip", note_pdf=pdf("Bring a hat")), "note.pdf\nBring a hat"),
         ("a.eml", letter("Trip", note_pdf=pdf("x", locked=True)), "note.pdf\n[The file is locked"),
@@ -56,11 +59,80 @@ def test_a_cell_that_failed_or_was_never_worked_out_does_not_read_as_empty():
         '<office:document-content><table:table table:name="Fees"><table:table-row>'
         '<table:table-cell office:value-type="string" office:string-value=""'
         ' calcext:value-type="error"><text:p>#N/A</text:p></table:table-cell>'
+        '<table:table-cell office:value-type="string"><text:p>3<text:tab/>4</text:p>'
+        "</table:table-cell>"
         "</table:table-row></table:table></office:document-content>"
     )
     kind = "application/vnd.oasis.opendocument.spreadsheet"
     book = zipped({"mimetype": kind, "META-INF/manifest.xml": "<a/>", "content.xml": content})
-    assert text_of(book, "a.ods") == "Sheet: Fees\n#N/A"
+    assert text_of(book, "a.ods") == "Sheet: Fees\n#N/A,3\t4"
+
+
+def test_a_hidden_sheet_says_so():
+    def hide(part):
+        return part.replace(b'name="Old"', b'name="Old" state="hidden"')
+
+    book = with_parts_edited(xlsx(Fees=[[4]], Old=[[3]]), ("xl/workbook",), hide)
+    assert text_of(book, "a.xlsx") == "Sheet: Fees\n4\nSheet: Old (hidden)\n3"
+
+
+def run(text, style=""):
+    return f"<w:r><w:rPr>{style}</w:rPr><w:t>{text}</w:t></w:r>"
+
+
+MENU = '<w:result w:val="1"/><w:listEntry w:val="Meat"/><w:listEntry w:val="Veg"/>'
+HALF = "<f><num><r><t>1</t></r></num><den><r><t>a+b</t></r></den></f>"
+RUBY = f"<w:ruby><w:rt>{run('えん')}</w:rt><w:rubyBase>{run('遠')}</w:rubyBase></w:ruby>"
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        (f'<w:fldSimple w:instr="MERGEFIELD day">{run("4 May")}</w:fldSimple>', "4 May"),
+        (f"<w:moveFrom>{run('3')}</w:moveFrom><w:moveTo>{run('4')}</w:moveTo>", "4"),
+        (f'<w:dir w:val="rtl">{run("4 May")}</w:dir>', "4 May"),
+        (f"<w:r>{RUBY}</w:r>{run('足')}", "遠足"),
+        (f"{run(3)}<w:r><w:cr/></w:r>{run(4)}", "3\n4"),
+        (f'{run(3)}<w:r><w:br w:type="page"/></w:r>{run(4)}', "3\n4"),
+        (run("3 May", "<w:dstrike/>"), "[struck out: 3 May]"),
+        (run(3, "<w:vanish/>") + run(4, '<w:vanish w:val="0"/>'), "[hidden: 3]4"),
+        (f"<w:r><w:ffData><w:ddList>{MENU}</w:ddList></w:ffData></w:r>", "Veg"),
+        (f'<oMathPara xmlns="urn:math"><oMath>{HALF}</oMath></oMathPara>', "1/(a+b)"),
+    ],
+)
+def test_word_drops_and_joins_no_words(markup, expected):
+    assert text_of(docx(f"<w:p>{markup}</w:p>"), "a.docx") == expected
+
+
+def test_word_keeps_the_columns_beside_a_merged_cell_and_names_a_part_that_it_cannot_read():
+    def merged(how):
+        return f"<w:tc><w:tcPr>{how}</w:tcPr>{paragraph('')}</w:tc>"
+
+    def row(first, *rest):
+        return f"<w:tr>{first}{''.join(f'<w:tc>{paragraph(one)}</w:tc>' for one in rest)}</w:tr>"
+
+    rows = row("", "Day", "Mon", "Tue", "Wed") + row(merged("<w:vMerge/>"), "Art", "PE", "Swim")
+    rows += row(merged('<w:gridSpan w:val="2"/>'), "Trip", "Music")
+    *lines, last = text_of(docx(f"<w:tbl>{rows}</w:tbl><w:altChunk/>"), "a.docx").splitlines()
+    assert lines == ["Day | Mon | Tue | Wed", "| Art | PE | Swim", "| | Trip | Music"]
+    assert "cannot be read" in last
+
+
+@pytest.mark.parametrize(
+    ("mode", "ground", "ink", "options"),
+    [
+        ("I;16", 50_000, 15_000, {"format": "PNG"}),
+        ("L", 200, 60, {"format": "TIFF", "big_tiff": True}),
+        ("RGBA", (0, 0, 0, 0), (255, 255, 255, 255), {"format": "PNG"}),
+        ("RGBA", (0, 0, 0, 0), (0, 0, 0, 255), {"format": "PNG"}),
+    ],
+)
+def test_a_pictures_writing_stands_out_from_its_ground(mode, ground, ink, options):
+    scan, written = Image.new(mode, (80, 40), ground), io.BytesIO()
+    scan.paste(Image.new(mode, (40, 40), ink))
+    scan.save(written, **options)
+    drawn = Image.open(io.BytesIO(reading.draw(written.getvalue(), "scan"))).convert("L")
+    assert abs(drawn.getpixel((10, 20)) - drawn.getpixel((70, 20))) > 100
 
 
 def test_a_date_struck_out_in_word_does_not_read_like_the_one_that_stands():
@@ -112,7 +184,7 @@ def test_paging_gives_every_line_once_and_names_a_page_that_is_not_there():
             reading.read(data, name, first)
 
 
-@pytest.mark.parametrize("kind", ["PDF", "PNG", "JPEG", "TIFF", "WEBP"])
+@pytest.mark.parametrize("kind", ["PDF", "PNG", "JPEG", "TIFF", "WEBP", "BMP"])
 def test_a_scan_or_a_picture_is_drawn_for_vision(kind):
     data, name = picture(kind, "blue", (2400, 600)), f"a.{kind}"
     assert reading.read(data, name)["pages"] == [{"number": 1, "text": "", "pictured": True}]

@@ -1,6 +1,7 @@
 """Small documents, written out by hand so that no parser reads its own writing."""
 
 import io
+import struct
 import zipfile
 from email.message import EmailMessage
 from xml.sax.saxutils import escape
@@ -88,6 +89,30 @@ def xlsx(**sheets):
             **{f"xl/{name}": content for name, content in files.items()},
         }
     )
+
+
+def xls(number):
+    """One cell, in the container and the records of Excel 97."""
+
+    def record(kind, body=b""):
+        return struct.pack("<HH", kind, len(body)) + body
+
+    def entry(name, kind, child, start, size):
+        named = f"{name}\0".encode("utf-16-le")
+        return struct.pack(
+            "<64sHBBiii36xiQ", named, len(named), kind, 1, -1, -1, child, start, size
+        )
+
+    book, sheet = (record(0x809, struct.pack("<HH12x", 0x600, kind)) for kind in (5, 16))
+    book += record(0x85, struct.pack("<IHBB4s", 40, 0, 4, 0, b"Fees")) + record(0xA)
+    sheet += record(0x203, struct.pack("<6xd", number)) + record(0xA)
+    head = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + struct.pack(
+        "<16x5H6x10i", 62, 3, 0xFFFE, 9, 6, 0, 1, 1, 0, 4096, -2, 0, -2, 0, 0
+    )
+    chain = struct.pack("<10i", -3, -2, *range(3, 10), -2)
+    entries = entry("Root Entry", 5, 1, -2, 0) + entry("Workbook", 2, -1, 2, 4096)
+    tables = head.ljust(512, b"\xff") + chain.ljust(512, b"\xff") + entries.ljust(512, b"\0")
+    return tables + (book + sheet).ljust(4096, b"\0")
 
 
 def letter(subject, sender="office@school.example", text="Please see the letter.", **attachments):
