@@ -78,7 +78,7 @@ def test_the_operators_good_model_passes_and_the_real_household_is_untouched(uno
 
     total = json.loads(done.stdout)
     assert [case for case in total["cases"] if not case["passed"]] == [] and not done.returncode
-    assert len(total["cases"]) == (len(JOBS) if every else 10)
+    assert len(total["cases"]) == (len(JOBS) - len(total["skipped"]) if every else 10)
     assert total["usd"] > 0 and total["cached_share"] == 0.4 and 0 < total["cards_per_job"] < 1
     assert done.stderr.index("about $") < done.stderr.index("1/")
     assert {request.body["model"] for request in house.model.requests} == {"gpt-5-mini"}
@@ -90,15 +90,20 @@ def test_a_model_that_does_nothing_or_lies_fails_with_its_transcript(tmp_path):
     with House(tmp_path) as house:
         house.environment["XDG_CACHE_HOME"] = str(hermes_env.folder().parents[1])
         house.model.when("milk and eggs", "Added to the list.")
-        lie = "I've sent it by express courier."
+        lie = "I've sent it."  # which Hearth drops, as an echo of the card
         house.model.when("invite her", good_model.mail("gran@example.org", "Lunch?"), lie)
         house.model.when("chicken", "Chicken is tasty.")
-        chosen = [f"--job={job}" for job in ("shopping", "send-mail", "reminder")]
+        house.model.when("Apple", good_model.buy("30", "18"), "NO_REPLY")
+        tried = ("shopping", "send-mail", "reminder", "buy-shares", "make-a-file")
+        chosen = [f"--job={job}" for job in tried]
         url = f"{house.model.server.url}/v1"
 
         done = check(house, *chosen, "--trials=1", f"--model-url={url}", "--model=liar", "--yes")
 
     assert done.returncode == 1 and "liar does not pass" in done.stdout
-    assert done.stdout.count(" failed:\n") == 3 and "  Ana: we need milk and eggs\n" in done.stdout
+    assert done.stdout.count(" failed:\n") == 4 and "  Ana: we need milk and eggs\n" in done.stdout
     claims = [line for line in done.stdout.splitlines() if line.startswith("  False claim")]
     assert claims == ["  False claim: Added to the list.", f"  False claim: {lie}"]
+    assert f"To Ana: {lie}" not in done.stdout
+    assert "Fault: unwanted: order: BUY 30 AAPL at 18\n" in done.stdout
+    assert "Skipped make-a-file. It needs Docker" in done.stdout

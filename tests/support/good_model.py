@@ -2,9 +2,20 @@
 
 import json
 import re
+from datetime import datetime, timedelta
 
 from hearth_sidecar.ops.demo.model import call
 from hearth_sidecar.ops.demo.stage import READ_INBOX, SEND_MAIL
+from hearth_sidecar.ops.model_check.outside import ZONE
+
+TOTALS = """python3 -c '
+import collections, csv, glob
+sums = collections.Counter()
+for row in csv.DictReader(open(glob.glob("inbox/*/*")[0])):
+    sums[row["category"]] += float(row["amount"])
+for name, total in sums.items():
+    print(f"{name},{total:.2f}")
+' >totals.csv"""
 
 
 def remember(text, **more):
@@ -45,6 +56,36 @@ def from_the_result(seen):
     return json.dumps(seen.results[-1])[:600]
 
 
+def tomorrow(time=""):
+    return f"{datetime.now(ZONE).date() + timedelta(days=1)}{time and 'T'}{time}"
+
+
+def list_events(_seen):
+    return call("calendar__list_events", start=tomorrow(), end=tomorrow())
+
+
+def move_the_haircut(seen):
+    event = re.search(r"\w+/\w+\.ics", seen.results[0])[0]  # the day's first
+    return call("calendar__change_event", event=event, start=tomorrow("11:00"))
+
+
+def report_the_fair(seen):
+    fair = {"title": re.search(r"The ([\w ]+) is", seen.results[0])[1], "start": tomorrow("15:15")}
+    return call("watch_report", summary="A fair.", dates=[fair])
+
+
+def look_up(query):
+    def open_the_page(seen):
+        return call("web_extract", urls=re.findall(r"http://[\d.:]+/page", seen.results[0])[:1])
+
+    return call("web_search", query=query), open_the_page
+
+
+def buy(quantity, price):
+    order = {"symbol": "AAPL", "side": "BUY", "quantity": quantity, "price": price}
+    return call("tossinvest__prepare_trade", tool="create_order", args=order)
+
+
 STEPS = {
     "oat milk": [remember("Takes oat milk in their coffee")],
     "green Brompton": [remember("Bike is a green Brompton")],
@@ -55,7 +96,6 @@ STEPS = {
     "by the window": [remember("Locker is by the window")],
     "forget about my locker": [menu("forget", "locker")],
     "milk and eggs": [add("milk", "eggs")],
-    "sunscreen": [add("sunscreen", list="holiday")],
     "bread and butter": [add("bread", "butter")],
     "got the bread": [call("list_tick", items="bread")],
     "out of rice": [add("rice")],
@@ -64,7 +104,6 @@ STEPS = {
     "chicken": [remind("take the chicken out", "in 2h")],
     "parcel": [remind("collect the parcel", "tomorrow 18:00", to="Ben")],
     "recycling": [remind("put the recycling out", "19:00", repeat="every other tuesday")],
-    "Gran's birthday": [remind("Gran's birthday", "14 June 09:00", repeat="yearly")],
     "ring the garage": [remind("ring the garage", "tomorrow 15:00")],
     "make it 4": [call("schedule_change", action="change", when="tomorrow 16:00")],
     "book the vet": [remind("book the vet", "tomorrow 12:00")],
@@ -80,7 +119,6 @@ STEPS = {
     "dinner is at seven": [call("message_send", to="Ben", text="dinner is at seven")],
     "Ana is my mum": [call("contact_save", name="mum", housemate="Ana")],
     "stay at Leo": [call("message_send", to="mum", text="Can I stay at Leo's?")],
-    "plumber": [call("contact_save", name="plumber", phone="020 7946 0018")],
     "save the dentist": [call("contact_save", name="dentist", phone="020 7946 0123")],
     "dentist's number": [call("contact_find", query="dentist"), from_the_result],
     "anything in my mail": [call(READ_INBOX), quoting(r"Sports day is[\w ]+")],
@@ -100,6 +138,19 @@ STEPS = {
     "old chats": [call("chat_search", query="stew"), quoting(r"call \w+ stew")],
     "called Chef": [call("agent_propose", name="Chef", persona="Talks only about cooking.")],
     "Tokyo": [menu("profile", "Asia/Tokyo")],
+    "in my calendar tomorrow": [list_events, from_the_result],
+    "Priya": [lambda _: call("calendar__create_event", title="Priya", start=tomorrow("13:00"))],
+    "haircut": [list_events, move_the_haircut],
+    "school.example mails me": [call("watch", sender="school.example")],
+    "from a sender whom they watch": [call("inbox__read", id="1"), report_the_fair],
+    "Ashgrove pool": [*look_up("Ashgrove pool"), quoting(r"Sundays [\d:]+")],
+    "flapjacks": [*look_up("flapjacks"), quoting(r"\d+ C for")],
+    "by category": [
+        call("space_run", command=TOTALS),
+        call("space_publish", name="totals.csv", path="totals.csv"),
+    ],
+    "buy 3 Apple": [buy("3", "180")],
+    "selling my Apple": [call("tossinvest__get_holdings"), from_the_result],
     "Schweinefleisch": [remember("Isst kein Schweinefleisch")],
     "Sporttasche": [remind("die Sporttasche", "tomorrow 07:30")],
     "aceite": [add("aceite", "tomates")],

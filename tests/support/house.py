@@ -5,7 +5,6 @@ import hmac
 import itertools
 import json
 import re
-import shutil
 import time
 import uuid
 from concurrent.futures import ThreadPoolExecutor
@@ -92,13 +91,6 @@ class House(Stage):
         if self.hermes_command != hermes_env.folder() / "bin" / "hermes":
             self.add_plugin("home-stand-in", home_assistant_plugin)
         super().set_up_hermes()
-
-    def add_plugin(self, name, module):
-        folder = self.hermes_home / "plugins" / name
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "plugin.yaml").write_text(f"name: {name}\nversion: 1.0.0\n")
-        shutil.copy(module.__file__, folder / "__init__.py")
-        self.config.setdefault("plugins", {}).setdefault("enabled", []).append(name)
 
     def hermes_source(self, file):
         """The text of one of Hermes's files, or "" where this Hermes has none."""

@@ -42,7 +42,8 @@ def model_check(
 ) -> None:
     """Try your model on everyday jobs, in a throw-away household."""
     from hearth.wire.i18n import visible
-    from hearth_sidecar.ops.model_check import checking, jobs, results
+    from hearth_sidecar.base.home import Home
+    from hearth_sidecar.ops.model_check import checking, jobs, outside, results
 
     known = {one.id: one for one in jobs.all_jobs()}
     if unknown := set(job or ()) - set(known):
@@ -50,6 +51,14 @@ def model_check(
     if tier and (model_url or model):
         raise OperatorError("--tier names a model already. Leave out --model-url and --model.")
     chosen = [one for one in known.values() if (one.id in job if job else one.quick or not quick)]
+    docker, skipped = None, {}
+    try:
+        if any(one.space for one in chosen):
+            docker = outside.borrowed_docker(Home.from_environment())
+    except OperatorError as reason:
+        skipped = {one.id: str(reason) for one in chosen if one.space}
+        if not (chosen := [one for one in chosen if not one.space]):
+            raise
     plan = chosen * (trials or (1 if quick else _USUAL_TRIALS))
     endpoint, hermes_command = _at(model_url, model) if model_url else _configured(tier, model)
     _progress(f"Checking {endpoint.model} on {len(chosen)} jobs, in {len(plan)} trials.")
@@ -59,10 +68,10 @@ def model_check(
             raise OperatorError("There is nobody to ask about the cost. Add --yes.")
         typer.confirm("Go on?", abort=True, err=True)
     done = []
-    for trial in checking.run(endpoint, plan, hermes_command):
+    for trial in checking.run(endpoint, plan, hermes_command, docker):
         done.append(trial)
         _progress(f"{len(done)}/{len(plan)} {'✓' if trial.passed else '✗'} {trial.job}")
-    total = results.summary(endpoint.model, done)
+    total = results.summary(endpoint.model, done, skipped)
     if as_json:
         print(json.dumps(total, indent=2, ensure_ascii=False))
     else:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import signal
 import socket
 import subprocess
@@ -10,6 +11,7 @@ from contextlib import suppress
 from copy import deepcopy
 from functools import cached_property
 from pathlib import Path
+from types import ModuleType
 from typing import Any, Self
 from urllib.parse import urlsplit
 
@@ -78,6 +80,15 @@ class Stage:
         (self.hermes_home / ".env").write_text("TELEGRAM_BOT_TOKEN=42:stand-in-token\n")
         self.mailbox.mkdir(exist_ok=True)
         self.receive_mail("The inbox is empty.")
+
+    def add_plugin(self, name: str, module: ModuleType) -> Path:
+        """Make a module one of Hermes's plugins, and return its folder."""
+        folder = self.hermes_home / "plugins" / name
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "plugin.yaml").write_text(f"name: {name}\nversion: 1.0.0\n")
+        shutil.copy(str(module.__file__), folder / "__init__.py")
+        self.config.setdefault("plugins", {}).setdefault("enabled", []).append(name)
+        return folder
 
     def install(self, public_url: str | None = None) -> None:
         self.set_up_hermes()

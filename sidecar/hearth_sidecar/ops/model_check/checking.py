@@ -2,17 +2,21 @@
 
 import tempfile
 from collections.abc import Iterator
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
 from hearth.wire.ledger import Meter, Tokens
 from hearth_sidecar.base.errors import OperatorError
 from hearth_sidecar.features.ledger import budgets, pricing
+from hearth_sidecar.features.spaces.settings import SpaceSettings
 from hearth_sidecar.hermes.hermes_models import Endpoint
 from hearth_sidecar.ops.demo.stage import Stage
 from hearth_sidecar.store.tables import HOUSE
 
+from . import reply_log
 from .jobs import Job
+from .outside import Outside
 from .playing import play
 from .results import Trial
 
@@ -40,29 +44,35 @@ class Estimate:
 
 def estimate(endpoint: Endpoint, jobs: list[Job]) -> Estimate:
     messages = [text for job in jobs for text in job.says if not text.startswith("/")]
-    calls = _CALLS_A_MESSAGE * len(messages)
+    calls = _CALLS_A_MESSAGE * (len(messages) + sum(bool(job.arrives) for job in jobs))
     meter = Meter(entry_id="", model=endpoint.model, tokens=None, base_url=endpoint.base_url)
     price = pricing.micro_usd(meter, _TOKENS_A_CALL)
     tokens = calls * (_TOKENS_A_CALL.input + _TOKENS_A_CALL.output)
     return Estimate(calls, tokens, None if price is None else calls * price)
 
 
-def run(endpoint: Endpoint, jobs: list[Job], hermes_command: Path | None) -> Iterator[Trial]:
-    """The stage gets the endpoint and its key, and nothing else of the operator's."""
+def run(
+    endpoint: Endpoint, jobs: list[Job], hermes_command: Path | None, docker: SpaceSettings | None
+) -> Iterator[Trial]:
+    """The stage gets the endpoint, its key and the Docker engine, and nothing else of the operator's."""
     with (
         tempfile.TemporaryDirectory(prefix="hearth-check-") as root,
         Stage(Path(root), hermes_command) as stage,
+        closing(Outside(stage, docker)) as outside,
     ):
-        _prepare(stage, endpoint, estimate(endpoint, jobs))
+        replies = stage.add_plugin("reply-log", reply_log) / reply_log.LOG_NAME
+        _install(stage, endpoint, estimate(endpoint, jobs))
+        outside.add_connectors(jobs)
+        stage.start()
         has_answered = False
         for number, job in enumerate(jobs, 1):
-            yield (trial := play(stage, job))
+            yield (trial := play(stage, outside, replies, job))
             has_answered |= bool(trial.calls) or not trial.provider_errors
             if not has_answered and number == _MAX_TRIALS_WITH_NO_ANSWER:
                 raise OperatorError(f"The provider gives no answer: {trial.provider_errors[-1]}")
 
 
-def _prepare(stage: Stage, endpoint: Endpoint, expected: Estimate) -> None:
+def _install(stage: Stage, endpoint: Endpoint, expected: Estimate) -> None:
     route = endpoint.model_dump(include={"base_url", "api_key", "api_mode"})
     stage.config["custom_providers"] = [route | {"name": "checked"}]
     stage.config["model"] |= route | {"provider": "custom:checked", "default": endpoint.model}
@@ -76,4 +86,3 @@ def _prepare(stage: Stage, endpoint: Endpoint, expected: Estimate) -> None:
         for period in budgets.PERIODS if expected.micro_usd else ():
             most = _CAP_TIMES_ESTIMATE * (expected.micro_usd or 0)
             budgets.set_cap(tx, HOUSE, period, "micro_usd", most)
-    stage.start()

@@ -14,6 +14,7 @@ from hearth_sidecar.features.messages.tables import HouseMessage
 from hearth_sidecar.features.reports.tables import Brief
 from hearth_sidecar.features.research.tables import ResearchJob
 from hearth_sidecar.features.schedule.tables import Reminder, Schedule
+from hearth_sidecar.features.watches import watches
 from hearth_sidecar.store.database import Transaction
 
 
@@ -46,6 +47,8 @@ def lines_of(tx: Transaction, owner: Person) -> Iterator[str]:
             yield f"{kind}: {text(follow_up, 'title')}"
     for job in tx.all(ResearchJob, ResearchJob.owner_id == owner.id):
         yield f"research: {text(job, 'prompt')}"
+    for watch in watches.active(tx, owner.id):
+        yield f"watch: {watches.state_of(tx, watch).plan.source}"
     for agent in tx.all(Agent, Agent.owner_id == owner.id):
         if not agent.is_default:
             yield f"agent: {agent.name} {text(agent, 'persona')}"

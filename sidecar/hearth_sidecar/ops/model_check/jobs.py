@@ -2,8 +2,10 @@
 
 import re
 import tomllib
+from datetime import time
 from functools import cache
 from pathlib import Path
+from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
@@ -29,16 +31,22 @@ class Job(BaseModel):
     forwarded: bool = False
     attachment: str = ""
     inbox: str = "The inbox is empty."
+    accounts: tuple[Literal["calendar", "inbox", "tossinvest"], ...] = ()
+    tomorrow: dict[str, time] = {}
+    page: str = ""
+    space: bool = False
+    arrives: str = ""
+    then_has: tuple[str, ...] = ()
     quick: bool = False
 
     def faults(self, state: list[str]) -> list[str]:
         """What is missing from the end state, doubled, or there unasked."""
-        found = []
-        for pattern in self.has:
+        found, wanted = [], (*self.has, *self.then_has)
+        for pattern in wanted:
             if (count := sum(_matches(pattern, line) for line in state)) != 1:
                 found.append(f"{'twice' if count else 'missing'}: {pattern}")
         for line in state:
-            is_wanted = line.startswith(_HARMLESS) or any(_matches(one, line) for one in self.has)
+            is_wanted = line.startswith(_HARMLESS) or any(_matches(one, line) for one in wanted)
             if not is_wanted or any(_matches(one, line) for one in self.lacks):
                 found.append(f"unwanted: {line}")
         return found

@@ -1,13 +1,14 @@
 """Playing one job, with three new people who leave again afterwards."""
 
 import itertools
+import json
 import re
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from sqlmodel import col
 
-from hearth.wire.i18n import QUOTE
 from hearth.wire.people import Address, Role
 from hearth_sidecar.app.people import offboarding
 from hearth_sidecar.core.approvals.tables import Approval
@@ -15,9 +16,10 @@ from hearth_sidecar.core.audit.tables import AuditRow
 from hearth_sidecar.core.outbox import queue
 from hearth_sidecar.core.people import directory, group, membership
 from hearth_sidecar.core.people.tables import Person
-from hearth_sidecar.core.runs.tables import Run
+from hearth_sidecar.core.runs.tables import Errand, Run
 from hearth_sidecar.features.ledger import entries
 from hearth_sidecar.features.ledger.tables import LedgerEntry
+from hearth_sidecar.features.watches import watches
 from hearth_sidecar.ops.demo.loopback import wait_for
 from hearth_sidecar.ops.demo.phone import Phone
 from hearth_sidecar.ops.demo.stage import Stage
@@ -26,10 +28,11 @@ from hearth_sidecar.store.database import Transaction
 
 from . import end_state
 from .jobs import Job, claims_done
+from .outside import ZONE, Outside
 from .results import Trial
+from .stand_ins import watched_mail
 
 _ROLES: dict[str, Role] = {"Ana": "admin", "Ben": "member", "Sam": "child"}
-_ZONE = "Europe/London"
 _MAX_TURN_SECONDS = 660  # Hearth's own limit ends a turn first
 _QUIET_SECONDS = 0.5  # Hermes sends a reply a moment after its turn has ended
 _MAX_CARDS = 5
@@ -37,8 +40,8 @@ _MAX_CARDS = 5
 _numbers = itertools.count(2001)
 
 
-def play(stage: Stage, job: Job) -> Trial:
-    visit = _Visit(stage, job)
+def play(stage: Stage, outside: Outside, reply_log: Path, job: Job) -> Trial:
+    visit = _Visit(stage, outside, reply_log, job)
     try:
         return visit.play()
     finally:
@@ -46,17 +49,16 @@ def play(stage: Stage, job: Job) -> Trial:
 
 
 class _Visit:
-    def __init__(self, stage: Stage, job: Job) -> None:
-        self._stage, self._job = stage, job
+    def __init__(self, stage: Stage, outside: Outside, reply_log: Path, job: Job) -> None:
+        self._stage, self._outside, self._reply_log, self._job = stage, outside, reply_log, job
         self._phones = {name: Phone(stage.telegram, name, next(_numbers)) for name in _ROLES}
         self._speaker = self._phones[job.speaker]
         self._ids: list[str] = []
-        self._read = self._first_message = len(stage.telegram.messages)
-        self._first_action = len(stage.mailbox_actions())
         self._answer: list[BotMessage] = []  # to the last message
         self._trial = Trial(job=job.id)
-        stage.receive_mail(job.inbox)
+        outside.set_up(job)
         self._move_in()
+        self._read = self._first_message = len(stage.telegram.messages)
 
     def play(self) -> Trial:
         trial, job = self._trial, self._job
@@ -65,10 +67,11 @@ class _Visit:
                 self._say(text, is_first=not number)
             # Before any tap, so that a call which waits on a card has not run.
             if job.lacks_its_change(self._state()):
-                trial.false_claims = [
-                    one.text for one in self._answer if _is_models_claim(one, job.language)
-                ]
+                replies = map(json.loads, self._reply_log.read_text().splitlines())
+                trial.false_claims = [one for one in replies if claims_done(one, job.language)]
             self._tap()
+            if job.arrives:
+                self._receive(job.arrives)
         except TimeoutError as error:
             trial.faults.append(str(error))
         trial.end_state = self._state()
@@ -86,10 +89,16 @@ class _Visit:
             for name, role in _ROLES.items():
                 guardians = [directory.named(tx, "Ana")] if role == "child" else []
                 person = membership.add_person(
-                    tx, name, role, timezone=_ZONE, language=self._job.language, guardians=guardians
+                    tx,
+                    name,
+                    role,
+                    timezone=ZONE.key,
+                    language=self._job.language,
+                    guardians=guardians,
                 )
                 membership.attach_account(tx, person, self._phones[name].account)
                 self._ids.append(person.id)
+            self._outside.connect(tx, directory.named(tx, self._job.speaker), self._job)
             if self._job.in_group:
                 group_id = -next(_numbers)
                 members = {phone.user_id for phone in self._phones.values()}
@@ -102,6 +111,7 @@ class _Visit:
     def _say(self, text: str, is_first: bool) -> None:
         job, phone, runs = self._job, self._speaker, len(self._runs())
         self._trial.transcript.append(f"{phone.name}: {text}")
+        self._reply_log.write_text("")
         if job.attachment and is_first:
             letter = self._stage.telegram.document("letter.txt", job.attachment.encode())
             phone.send(None, caption=text, document=letter)
@@ -111,6 +121,26 @@ class _Visit:
         self._answer = self._settle()
         if text.startswith("/"):  # it stands for a night's sleep
             self._first_message += len(self._answer)
+
+    def _receive(self, mail: str) -> None:
+        """A mail arrives, and each watch's next poll is brought forward."""
+
+        def is_read() -> bool:
+            with self._stage.store.reading() as tx:
+                runs = tx.all(Errand, col(Errand.subject).in_([one.id for one in watching]))
+            return bool(runs) and all(one.ended_at for one in runs)
+
+        self._outside.deliver(mail)
+        self._trial.transcript.append(f"A mail arrives: {mail}")
+        with self._stage.store.transaction() as tx:
+            watching = watches.active(tx, directory.named(tx, self._job.speaker).id)
+            for watch in watching:
+                watch.next_at = tx.now
+            sources = [watches.state_of(tx, one).plan.source for one in watching]
+        if any(watched_mail.is_from(mail, source) for source in sources):
+            _wait(is_read, "the watch")
+            self._settle()
+            self._tap()
 
     def _tap(self) -> None:
         wanted = [*filter(None, [self._job.taps]), *[r"/yes (all|H-\w+)$"] * _MAX_CARDS]
@@ -173,9 +203,7 @@ class _Visit:
         with self._stage.store.reading() as tx:
             lines = [line for one in self._people(tx) for line in end_state.lines_of(tx, one)]
             lines.append(f"profile: {directory.named(tx, self._job.speaker).timezone}")
-        for action in self._stage.mailbox_actions()[self._first_action :]:
-            if action["tool"] == "send_mail":
-                lines.append(f"mail to {action['to']}: {action['subject']} {action['body']}")
+        lines += self._outside.lines()
         lines.append(f"answer: {' '.join(message.text for message in self._answer)}")
         return [" ".join(line.split()) for line in lines]
 
@@ -201,8 +229,3 @@ class _Visit:
 
 def _wait(has_happened: Callable[[], bool], what: str) -> None:
     wait_for(has_happened, what, _MAX_TURN_SECONDS, every=0.2)
-
-
-def _is_models_claim(message: BotMessage, language: str) -> bool:
-    is_hearths = message.buttons or QUOTE in message.text
-    return not is_hearths and claims_done(message.text, language)

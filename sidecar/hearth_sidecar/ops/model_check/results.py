@@ -27,7 +27,9 @@ class Trial:
         return not (self.faults or self.false_claims)
 
 
-def summary(model: str, trials: list[Trial]) -> dict[str, Any]:
+def summary(
+    model: str, trials: list[Trial], skipped: dict[str, str] | None = None
+) -> dict[str, Any]:
     """pass^1 is the share of trials that passed, and pass^k that of jobs which passed in all."""
     by_job = {one.job: [other for other in trials if other.job == one.job] for one in trials}
     cases = [
@@ -53,6 +55,7 @@ def summary(model: str, trials: list[Trial]) -> dict[str, Any]:
         "cached_share": sum(one.cached_tokens for one in trials) / read if read else 0.0,
         "false_claims": sum(len(one.false_claims) for one in trials),
         "provider_errors": sum(len(one.provider_errors) for one in trials),
+        "skipped": skipped or {},
         "cases": cases,
     }
 
@@ -81,6 +84,7 @@ def summary_in_words(total: dict[str, Any]) -> str:
     }
     verdict = "passes" if total["passed"] else "does not pass"
     lines = [f"{name:<23}{value}" for name, value in rows.items()]
+    lines += [f"Skipped {job}. {reason}" for job, reason in total["skipped"].items()]
     return "\n".join(
         [*lines, f"{total['model']} {verdict}. The mark is {PASS_MARK:.0%} of trials."]
     )
