@@ -21,7 +21,7 @@ _GAPS = (
     (re.compile(rb' office:string-value=""(?= calcext:value-type="error")'), b""),
     (re.compile(rb"<text:tab ?/>"), b"\t"),  # which would join the words around it
 )
-_OLD_FORMAT_NOTE = "[In an .xls, an empty cell may be an error such as #DIV/0!.]\n"
+_OLD_FORMAT_NOTE = " (an empty cell of an .xls may be an error such as #DIV/0!)"
 
 
 def pages(data: bytes) -> list[Page]:
@@ -39,7 +39,7 @@ def pages(data: bytes) -> list[Page]:
         csv.writer(written, lineterminator="\n").writerows(map(_cell, row) for row in filled)
         hidden = "" if sheet.visible == SheetVisibleEnum.Visible else " (hidden)"
         note = "" if is_zipped else _OLD_FORMAT_NOTE
-        found += text_pages(written.getvalue(), heading=f"{note}Sheet: {sheet.name}{hidden}\n")
+        found += text_pages(written.getvalue(), heading=f"Sheet: {sheet.name}{hidden}{note}\n")
     return found
 
 

@@ -32,7 +32,7 @@ def text_of(data, name, **more):
         ("a.docx", docx(table(["Day", "What", "Cost"], ["3 May", "", "4"])), "3 May | | 4"),
         ("a.xlsx", xlsx(Fees=[["Swim, gala", 0.1 + 0.2, 12]]), 'Fees\n"Swim, gala",0.3,12'),
         ("a.xlsx", xlsx(A=[[1]], B=[[("date", 46449)]]), "Sheet: B\n2027-03-03"),
-        ("a.xls", xls(12.5), "may be an error such as #DIV/0!.]\nSheet: Fees\n12.5"),
+        ("a.xls", xls(12.5), "may be an error such as #DIV/0!)\n12.5"),
         ("a.txt", b"BMX club is on Friday", "BMX club"),
         ("a.ics", ics(TRIP).encode(), "Starts: 2027-03-03T18:00:00+09:00"),
         ("a.eml", letter("Trip", note_pdf=pdf("Bring a hat")), "note.pdf\nBring a hat"),
