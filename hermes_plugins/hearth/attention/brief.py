@@ -8,10 +8,10 @@ from zoneinfo import ZoneInfo
 from pydantic import AwareDatetime, BaseModel, TypeAdapter, ValidationError
 
 from ..connectors.calls import ask_sidecar
+from ..connectors.own_reads import may_read
 from ..gate import rules
 from ..gate.limits import Allowance
-from ..gate.situation import Situation
-from ..identity.run import Ruling, Run
+from ..identity.run import Run
 from ..identity.typed import Reading
 from ..sidecar import MAX_BULK_SECONDS, Sidecar, Unavailable
 from ..wire import brief as wire
@@ -86,10 +86,6 @@ def _todays_events(run: Run, now: float) -> tuple[list[Event], list[str]]:
 
 
 def _read(run: Run, tool: str, values: dict[str, Any]) -> _Listing:
-    def judge(situation: Situation) -> Ruling:
-        verdict = rules.decide(tool, values, situation)
-        return Ruling("allow" if verdict.action == "allow" else "refuse", verdict.rule)
-
-    if run.rule_on(tool, judge)[0].action != "allow":
+    if not may_read(run, tool, values):
         raise Declined("connections.unusable")
     return _Listing.model_validate_json(ask_sidecar(run, READ_CONNECTOR, tool, values).text)

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any
 
 from ..connectors.calls import ask_sidecar
+from ..connectors.own_reads import may_read
 from ..enforce.stored_calls import stored_call
 from ..gate import rules
 from ..gate.attempt import Attempt
 from ..gate.connections import as_previewed
-from ..gate.situation import Situation
 from ..identity.run import Ruling, Run
 from ..wire.calls import Call
 from ..wire.connectors import PREVIEW_CONNECTOR, READ_CONNECTOR
@@ -18,12 +18,7 @@ from ..wire.watches import DATE_REASON
 
 def read(run: Run, tool: str, values: dict[str, Any]) -> dict[str, Any] | None:
     """A read's answer, which must not reach the model. None if it was refused or failed."""
-
-    def judge(situation: Situation) -> Ruling:
-        verdict = rules.decide(tool, values, situation)
-        return Ruling("allow" if verdict.action == "allow" else "refuse", verdict.rule)
-
-    if run.rule_on(tool, judge)[0].action != "allow":
+    if not may_read(run, tool, values):
         return None
     result = ask_sidecar(run, READ_CONNECTOR, tool, values)
     try:
