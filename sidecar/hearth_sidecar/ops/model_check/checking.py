@@ -54,7 +54,7 @@ def estimate(endpoint: Endpoint, jobs: list[Job]) -> Estimate:
 def run(
     endpoint: Endpoint, jobs: list[Job], hermes_command: Path | None, docker: SpaceSettings | None
 ) -> Iterator[Trial]:
-    """The stage gets the endpoint, its key and the Docker engine, and nothing else of the operator's."""
+    """Of the operator's, the stage gets only the endpoint, its key and the Docker engine."""
     with (
         tempfile.TemporaryDirectory(prefix="hearth-check-") as root,
         Stage(Path(root), hermes_command) as stage,

@@ -61,7 +61,7 @@ class Outside:
 
     def add_connectors(self, jobs: list[Job]) -> None:
         for connector in {one for job in jobs for one in job.accounts}:
-            arguments = [connector]
+            arguments: list[str] = [connector]
             if connector == watched_mail.ID:
                 arguments = [str(watched_mail.write_folder(self._stage.root / connector))]
             elif connector == "tossinvest":

@@ -5,10 +5,12 @@ import json
 import re
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 
 from sqlmodel import col
 
+from hearth.wire.i18n import QUOTE
 from hearth.wire.people import Address, Role
 from hearth_sidecar.app.people import offboarding
 from hearth_sidecar.core.approvals.tables import Approval
@@ -35,7 +37,9 @@ from .stand_ins import watched_mail
 _ROLES: dict[str, Role] = {"Ana": "admin", "Ben": "member", "Sam": "child"}
 _MAX_TURN_SECONDS = 660  # Hearth's own limit ends a turn first
 _QUIET_SECONDS = 0.5  # Hermes sends a reply a moment after its turn has ended
+_MAX_DELIVERY_SECONDS = 30
 _MAX_CARDS = 5
+_SILENCE = "NO_REPLY"
 
 _numbers = itertools.count(2001)
 
@@ -67,7 +71,7 @@ class _Visit:
                 self._say(text, is_first=not number)
             # Before any tap, so that a call which waits on a card has not run.
             if job.lacks_its_change(self._state()):
-                replies = map(json.loads, self._reply_log.read_text().splitlines())
+                replies = self._replies()
                 trial.false_claims = [one for one in replies if claims_done(one, job.language)]
             self._tap()
             if job.arrives:
@@ -119,8 +123,24 @@ class _Visit:
             (phone.forward if job.forwarded else phone.send)(text)
         _wait(lambda: bool(self._news()) or len(self._runs()) > runs, "an answer")
         self._answer = self._settle()
+        with suppress(TimeoutError):  # a filter may have taken all of it
+            wait_for(self._has_reply_come, "the reply", _MAX_DELIVERY_SECONDS, every=0.2)
+        if self._news():
+            self._answer += self._settle()
         if text.startswith("/"):  # it stands for a night's sleep
             self._first_message += len(self._answer)
+
+    def _replies(self) -> list[str]:
+        """What the model itself has answered to the last message."""
+        return list(map(json.loads, self._reply_log.read_text().splitlines()))
+
+    def _has_reply_come(self) -> bool:
+        """On a busy machine it comes late. Beside a card or a receipt, it may never come."""
+        sent = [*self._answer, *self._news()]
+        if any(one.buttons or QUOTE in one.text for one in sent):
+            return True
+        words = re.findall(r"[^\W_]+", " ".join(self._replies()).replace(_SILENCE, ""))
+        return not words or any(words[-1] in one.text for one in sent)
 
     def _receive(self, mail: str) -> None:
         """A mail arrives, and each watch's next poll is brought forward."""
