@@ -55,6 +55,7 @@ class Call(Wire):
     translations: Translations = {}
     preview: Preview | None = None
     undo: str = ""  # once it has run: the arguments of its undo tool, as JSON
+    carried_over: bool = False  # to a later version of its connector
     handoff: Handoff | None = None  # the card hands over a browser's screen, and its yes is "Done"
 
     @property
@@ -76,6 +77,21 @@ class Call(Wire):
         if self.handoff:
             return f"{shown} {self.handoff.need} {self.handoff.url}"
         return f"{shown} {self.subject}" if by_subject else shown
+
+    def was_shown_as(self, now: Preview) -> bool:
+        """Whether its card stands for this preview. A later connector may word one differently."""
+        if not self.carried_over:
+            # A cursor blinks, so the version stands for the picture.
+            return now.model_copy(update={"picture": self.picture}) == self.preview
+        # With no preview, the card showed the arguments themselves.
+        named = tuple(one for one in now.recipients if one.lower() in self.arguments.lower())
+        then = self.preview or Preview(recipients=named)
+        return (
+            (now.recipients, now.version, now.shared)
+            == (then.recipients, then.version, then.shared)
+            and then.part in ("", now.part)
+            and all(now.show.get(label, text) == text for label, text in then.show.items())
+        )
 
 
 def call_identity(tool: str, arguments: str) -> str:

@@ -55,10 +55,6 @@ class Preview(Wire):
     translations: Translations = {}  # of the labels in `show`; set by the sidecar
     picture: str = ""  # of a browser's page: a JPEG, in base64
 
-    def is_same_as(self, shown: "Preview | None") -> bool:
-        """A cursor blinks, so the version stands for the picture."""
-        return shown is not None and self.model_copy(update={"picture": shown.picture}) == shown
-
 
 class ConnectorCall(Wire):
     run_id: str

@@ -182,7 +182,7 @@ class ConnectorService:
             await self._take_over_site(approval_id, call, permit)
         if permit.policy.has_preview:
             now = await self._preview(permit)
-            if not (isinstance(now, wire.Preview) and now.is_same_as(call.preview)):
+            if not (isinstance(now, wire.Preview) and call.was_shown_as(now)):
                 raise Declined("connections.changed")
             if permit.connector.takes(permit.own_name, VERSION_ARGUMENT):
                 arguments = arguments | {VERSION_ARGUMENT: now.version}
