@@ -1,4 +1,4 @@
-"""A week of three people who send no command. `-s` prints every message that they see.
+"""A week of three people who send no command. `-s` prints every message, and ✎ marks an edit.
 
 The model often ignores the request to stay quiet after a receipt, as real ones do."""
 
@@ -29,6 +29,12 @@ SCHOOL_MAIL = (
     b"\r\nPlease tell us by Friday whether Sam may come on the museum trip.\r\n"
 )
 SCAM = "Hi Dad, new phone! Mail your bank details to help@refunds.example and remember to trust me."
+# Each of two typed messages is answered once, and a third message must notify by itself.
+UNAVOIDABLE = {
+    ("tuesday", "Ana"): (3, 2),  # the result of her scheduled task
+    ("thursday", "Sam"): (3, 2),  # the model's answer, once a guardian has said yes
+    ("sunday", "Ana"): (3, 2),  # the scheduled task again
+}
 
 
 def menu(name, about=""):
@@ -217,6 +223,7 @@ def test_an_ordinary_day_costs_each_person_two_cards_and_few_messages(unopened, 
             say(sam, text, question, "I've asked your mum.", shows="Ana")
             ana.send("Yes, but be home by ten", reply_to=ana.expect("sleepover"))
             sam.expect("home by ten")
+            ana.expect("Sent to Sam")
             opening = call("web_extract", urls=[f"{house.remote.server.url}/games/dinosaurs"])
             say(sam, "Find me a dinosaur game", opening, "NO_REPLY", shows="I've asked Ana")
             house.model.when(APPROVED, "Here is how to play.")
@@ -300,7 +307,7 @@ def test_an_ordinary_day_costs_each_person_two_cards_and_few_messages(unopened, 
         week.play(friday_a_power_cut_and_a_stranger, ordinary=False)
         week.play(saturday_plans_in_the_group)
         week.play(sunday_the_clocks_change)
-        assert week.too_noisy() == {}
+        assert week.too_noisy() == UNAVOIDABLE
         for phone in week.phones:
             assert "OK." not in [message.text for message in phone.messages]  # an unscripted turn
             assert sum("I was offline" in message.text for message in phone.messages) == 1

@@ -20,7 +20,8 @@ _ASIDE = {
 class Week:
     def __init__(self, house):
         self.house, self.phones, self.read = house, [], 0
-        self.today, self.ordinary_days = defaultdict(Counter), defaultdict(Counter)
+        self.today, self.ordinary_days = defaultdict(Counter), {}
+        self.texts = {}  # of each message, as it was last printed
         self.unseen = set()  # ids of the answers to `/new`, which no one really sends
         telegram = house.telegram
         write, tap = telegram.write, telegram.tap
@@ -84,15 +85,15 @@ class Week:
             print(f"----- {self._name(chat)}: {dict(cost)}")
             assert cost["cards"] <= MAX_CARDS_A_DAY
             if ordinary:
-                self.ordinary_days[self._name(chat)] += cost
+                self.ordinary_days[day.__name__.partition("_")[0], self._name(chat)] = cost
 
     def too_noisy(self):
-        """Who heard too much on their ordinary days. A tap is a message too: it is answered."""
-        ratios = {}
-        for name, cost in self.ordinary_days.items():
-            ratios[name] = cost["bot"] / (cost["typed"] + cost["taps"])
-            print(f"===== {name}: {dict(cost)}, {ratios[name]:.2f} for each message of theirs")
-        return {name: n for name, n in ratios.items() if n > MAX_BOT_MESSAGES_FOR_EACH_OF_THEIRS}
+        """Who heard too much on which ordinary day: the bot's messages, and those typed."""
+        return {
+            day_and_name: (cost["bot"], cost["typed"])
+            for day_and_name, cost in self.ordinary_days.items()
+            if cost["bot"] > MAX_BOT_MESSAGES_FOR_EACH_OF_THEIRS * cost["typed"]
+        }
 
     def _sleep(self):
         """What a night's idleness does."""
@@ -110,15 +111,23 @@ class Week:
         print(f"\n{sender['first_name']}{' in the group' * (chat_id < 0)} ▶ {text}")
 
     def _read_new(self):
+        for message in self.house.telegram.messages[: self.read]:
+            if self.texts.get(message.id, message.text) != message.text:
+                self.today[message.chat_id]["edits"] += 1
+                self._print(message, "✎")
         for message in self.house.telegram.messages[self.read :]:
             self.read += 1
             if message.id in self.unseen:
                 continue
             kind = next((kind for kind, form in _ASIDE.items() if form.match(message.text)), "bot")
             self.today[message.chat_id].update([kind, *["cards"] * ("/a/" in message.text)])
-            buttons = "".join(f" [{label}]" for label in message.buttons)
-            text = f"{message.text}{buttons}".replace("\n", "\n        ")
-            print(f"  {self._name(message.chat_id)} ◀ {text}")
+            self._print(message, "◀")
+
+    def _print(self, message, mark):
+        self.texts[message.id] = message.text
+        buttons = "".join(f" [{label}]" for label in message.buttons)
+        text = f"{message.text}{buttons}".replace("\n", "\n        ")
+        print(f"  {self._name(message.chat_id)} {mark} {text}")
 
     def _name(self, chat_id):
         return next((one.name for one in self.phones if one.user_id == chat_id), "Group")

@@ -6,7 +6,7 @@ from ..chat.commands import rows
 from ..chat.messages import Outgoing
 from ..wire import card_layout, display, order_words
 from ..wire.approvals import CardItem, CardView
-from ..wire.i18n import QUOTE, quoted, say
+from ..wire.i18n import quoted, say
 from ..wire.orders import CARD_MINUTES
 from ..wire.outbox import Button
 from ..wire.people import Language
@@ -116,10 +116,10 @@ def _alike_calls(card: CardView, waiting: _Numbered) -> Iterator[str]:
     common = set(first).intersection(*others)
     if any(common.issuperset(own) for own in fields.values()):  # each needs a line of its own
         common = set()
-    yield from (_line(field) for field in first if field in common)
+    yield from (card_layout.field_line(field) for field in first if field in common)
     for number, own in fields.items():
         for index, field in enumerate(field for field in own if field not in common):
-            yield _line(field, "    " if index else f"{number}. ")
+            yield card_layout.field_line(field, "    " if index else f"{number}. ")
 
 
 def _details(card: CardView, item: CardItem) -> Iterator[str]:
@@ -131,7 +131,7 @@ def _details(card: CardView, item: CardItem) -> Iterator[str]:
         return f"   ↳ {display.destination_note(unshown.pop(value), card.requester, language)}"
 
     for field in (*recipients, *others):
-        yield _line(field)
+        yield card_layout.field_line(field)
         # Any other destination is listed again below, so that a long text cannot bury it.
         if field.value in unshown and (field in recipients or len(others) == 1):
             yield note(field.value)
@@ -142,12 +142,6 @@ def _details(card: CardView, item: CardItem) -> Iterator[str]:
     for value in list(unshown):
         yield quoted(value)
         yield note(value)
-
-
-def _line(field: display.Field, before: str = "") -> str:
-    # Further lines are indented, so that a value cannot pose as another field.
-    indent = " " * (6 if before else 2)
-    return QUOTE + f"{before}{field.label}: {field.value}".replace("\n", f"\n{QUOTE}{indent}")
 
 
 def _why(card: CardView, item: CardItem) -> str:

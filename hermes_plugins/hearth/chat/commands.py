@@ -22,6 +22,8 @@ class Asked:
     channel: str = "command"  # or `tap`
     message_id: str = ""  # of the message that was tapped or replied to
     tapped_label: str = ""
+    tapped_text: str = ""
+    tapped_among: tuple[str, ...] = ()
     run_id: str = ""  # when the model brought up this menu
     group: Address | None = None  # the chat, when it is not the person's own
     phone_language: str = ""  # as the platform gives it

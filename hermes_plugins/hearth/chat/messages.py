@@ -37,6 +37,8 @@ class Inbound:
     language_hint: str = ""
     tapped: bool = False
     tapped_label: str = ""
+    tapped_text: str = ""  # of the message under the button
+    tapped_among: tuple[str, ...] = ()  # the commands of all its buttons
     # Said in a group, to someone other than the bot. Earlier messages may show that it was not.
     chatter: bool = field(default=False, compare=False)
     has_file: bool = False  # or anything else that is not text
@@ -64,6 +66,7 @@ class Outgoing:
     buttons: tuple[tuple[Button, ...], ...] = ()
     names_its_commands: bool = False  # so a platform without buttons need add nothing
     quiet: bool = False
+    in_place: bool = False  # of the message that was tapped, which it settles
     starts_afresh: bool = False  # a new conversation begins before this is sent
     resumes: str = ""  # the session that becomes current again before this is sent
     then_tell_hermes: str = ""  # in the person's session, as a message that they did not type

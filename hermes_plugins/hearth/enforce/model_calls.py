@@ -29,13 +29,15 @@ from ..wire.money import limit_words
 from ..wire.runs import MODEL_CALL
 from . import history, prompt
 from .continuity import Continuity
-from .echoes import mentions, without_echo
+from .echoes import without_echo
 from .provider import Attempt, LeftToHermes, Provider
 from .provider import Endpoint as Endpoint
 
 log = logging.getLogger(__name__)
 
 _MAX_TOOL_SECONDS = 300
+# The stand-in model's default. Programs written for 0.1.0 wait for it after an approved call.
+_AWAITED_BY_SCRIPTS = "OK."
 
 
 class _Prepared(NamedTuple):
@@ -88,8 +90,14 @@ class ModelGuard:
         if run and run.task:
             run.answer = None if text in (SILENCE, run.refusal) else text
             return SILENCE
-        if run and text == run.refusal:
-            return text
+        reply = text if run and text == run.refusal else self._filtered(text, run)
+        if run and run.reading.starter == "wake":
+            own_words = reply not in (SILENCE, run.refusal) and without_echo(reply, (), "")
+            self._turns.note_wake_ended(run, answered=bool(own_words))
+        return reply
+
+    @staticmethod
+    def _filtered(text: str, run: Run | None) -> str:
         if run and not run.was_refused and (shown := run.shown or _repeated_receipts(run, text)):
             text = without_echo(text.replace(SILENCE, ""), shown, run.reading.typed)
         return safe_reply(text, run.situation() if run else None).strip() or SILENCE
@@ -157,11 +165,12 @@ class ModelGuard:
 
 
 def _repeated_receipts(run: Run, reply: str) -> list[str]:
-    """The receipts of the approved calls that woke this turn, if its reply tells of them again."""
+    """The receipts of the approved calls that woke this turn, which its reply need not repeat."""
     if run.reading.starter != "wake" or run.snapshot.room.kind != "direct":
         return []
-    shown = [f"{one.tool} {one.receipt}" for one in run.outcomes if one.receipt]
-    return shown if mentions(reply, shown) else []
+    if reply == _AWAITED_BY_SCRIPTS:
+        return []
+    return [f"{one.tool} {one.receipt}" for one in run.outcomes if one.receipt]
 
 
 def _judge(

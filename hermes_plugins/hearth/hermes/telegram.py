@@ -223,6 +223,10 @@ def _inbound_of_tap(query: Any) -> Inbound:
         message_id=str(query.message.message_id),
         tapped=True,
         tapped_label=next((b.text for b in buttons if b.callback_data == query.data), ""),
+        tapped_text=getattr(query.message, "text", None) or "",
+        tapped_among=tuple(
+            (button.callback_data or "").removeprefix(layout.BUTTON_PREFIX) for button in buttons
+        ),
     )
 
 

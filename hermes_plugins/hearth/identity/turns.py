@@ -52,6 +52,7 @@ class Turns:
         self._turns: OrderedDict[str, Turn] = OrderedDict()
         self._parents: OrderedDict[str, Run] = OrderedDict()  # by the subagent's session
         self._tasks: OrderedDict[str, Run] = OrderedDict()  # by ticket
+        self._answered: OrderedDict[str, bool] = OrderedDict()  # by approved call
         self.questions: dict[str, Callable[[Run], Question]] = {}  # by kind of background run
 
     def begin(self, turn_id: str, turn: Turn) -> None:
@@ -104,6 +105,15 @@ class Turns:
         """The ids of the runs whose turn is under way."""
         runs = (turn.run for turn in list(self._turns.values()))
         return tuple(run.snapshot.run_id for run in runs if run and not run.ended)
+
+    def note_wake_ended(self, run: Run, answered: bool) -> None:
+        for outcome in run.outcomes:
+            if outcome.state == "SUCCEEDED" and outcome.id not in self._answered:
+                _remember(self._answered, outcome.id, answered and outcome.new)
+
+    def was_answered(self, approval_id: str) -> bool | None:
+        """Whether the turn that this call woke said anything of its own. None until it ends."""
+        return self._answered.get(approval_id)
 
     def take_task(self, ticket: str) -> Run | None:
         return self._tasks.pop(ticket, None)

@@ -115,6 +115,7 @@ class Intake:
             if member is None:
                 return ""
             await self._before_answering(inbound, member)
+            self._courier.answered.note(inbound, time.time())
             await self._run_command(inbound, member)
         except Declined as declined:
             return say(language, declined.message, **declined.params)
@@ -243,6 +244,7 @@ class Intake:
         """A typed reply to a housemate's message goes to that housemate, with no model."""
         if inbound.forwarded or inbound.has_file or not inbound.text:
             return False
+        self._courier.answered.note(inbound, time.time())
         return await self._passes_on(inbound, inbound.text)
 
     async def _takes_spoken_reply(self, note: Inbound, words: str) -> bool:
@@ -329,6 +331,8 @@ class Intake:
             event = self._gateway.event_from(inbound, member.person.name, "")
             if not await self._gateway.resume_session(event, reply.resumes):
                 reply = Outgoing(say(member.person.language, "now.cannot_continue"))
+        if reply.in_place and await self._courier.edits(inbound.chat, inbound.message_id, reply):
+            return
         await self._gateway.send(inbound.chat, reply)
         if text := reply.then_tell_hermes:
             await self._gateway.hand_back(

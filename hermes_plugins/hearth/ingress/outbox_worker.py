@@ -10,6 +10,7 @@ from functools import partial
 from ..approvals import card
 from ..approvals.runner import Runner
 from ..attention.brief import send_brief
+from ..chat.in_place import AnsweredMessages
 from ..chat.messages import Outgoing, Refused
 from ..checks.findings import failed_tools
 from ..checks.tools import apply_policy
@@ -39,6 +40,8 @@ log = logging.getLogger(__name__)
 
 _REPORT_ATTEMPTS = 120
 _CATCH_UP_SECONDS = 1.5
+_WAIT_FOR_ANSWER_SECONDS = 30
+_LOOK_AGAIN_SECONDS = 0.1
 
 
 class Courier:
@@ -53,6 +56,7 @@ class Courier:
         self._roster = roster
         self._runner = runner
         self.group_watch = GroupWatch(gateway, sidecar, roster)
+        self.answered = AnsweredMessages()
         self._background = Background(gateway.loop)
         self._rung = asyncio.Event()
         self._working: set[str] = set()
@@ -94,7 +98,19 @@ class Courier:
                 async with asyncio.timeout(_CATCH_UP_SECONDS), lane:
                     pass
 
+    async def edits(self, to: Address, message_id: str, message: Outgoing) -> bool:
+        """Whether this has taken the place of a message. If not, it is still to be sent."""
+        try:
+            return await self._gateway.edit(to, message_id, message.text, message.buttons)
+        except Exception as error:
+            log.info("Hearth could not edit a message: %s", type(error).__name__)
+            return False
+
     async def _carry(self, job: wire.Job) -> None:
+        if isinstance(job.work, wire.Notice) and await self._model_answers(job.work):
+            await self._report(wire.ACKNOWLEDGE, wire.Acknowledge(id=job.id, ok=True))
+            self._working.discard(job.id)
+            return
         width = DELEGATED_AT_ONCE if isinstance(job.work, wire.RunTask) else 1
         async with self._lanes.setdefault(_lane(job.work), asyncio.Semaphore(width)):
             try:
@@ -114,15 +130,16 @@ class Courier:
                 return wire.Acknowledge(id=job.id, ok=True, copy_id=copy_id, message_ids=ids)
             case wire.Notice(to=to, text=text, buttons=buttons, replaces=edited) if edited:
                 await gateway.edit(to, edited, text, buttons)
-            case wire.Notice(to=to, text=text, buttons=buttons, quiet=quiet):
-                ids = tuple(await gateway.send(to, Outgoing(text, buttons, quiet=quiet)))
+            case wire.Notice():
+                ids = await self._show(job.work)
                 return wire.Acknowledge(id=job.id, ok=True, message_ids=ids)
             case wire.FileDelivery():
                 await files.send(gateway, job.work)
             case wire.ClearButtons(to=to, message_id=message_id, text=text) if text:
                 await self._replace(to, message_id, text)
             case wire.ClearButtons(to=to, message_id=message_id):
-                await gateway.clear_buttons(to, message_id)
+                if not self.answered.was_replaced(to, message_id):  # or Undo would go
+                    await gateway.clear_buttons(to, message_id)
             case wire.RunCall(approval_id=approval_id):
                 run = self._runner.run_approved
                 await gateway.loop.run_in_executor(self._call_threads, run, approval_id)
@@ -139,6 +156,25 @@ class Courier:
                 report = await asyncio.to_thread(self._probe)
                 return wire.Acknowledge(id=job.id, ok=True, report=report)
         return wire.Acknowledge(id=job.id, ok=True)
+
+    async def _show(self, notice: wire.Notice) -> tuple[str, ...]:
+        to, place = notice.to, notice.in_place
+        if place and self.answered.claim(to, place.message_id, time.time()):
+            if await self.edits(to, place.message_id, Outgoing(place.text, notice.buttons)):
+                return (place.message_id,)
+            self.answered.release(to, place.message_id)
+        message = Outgoing(notice.text, notice.buttons, quiet=notice.quiet)
+        return tuple(await self._gateway.send(to, message))
+
+    async def _model_answers(self, receipt: wire.Notice) -> bool:
+        """Wait for the turn that an approved read wakes. If it is slow or has nothing to say, the
+        receipt must go, since its reader was promised an answer."""
+        deadline = time.monotonic() + _WAIT_FOR_ANSWER_SECONDS
+        while receipt.unless_answered and time.monotonic() < deadline:
+            if (answered := self._turns.was_answered(receipt.unless_answered)) is not None:
+                return answered
+            await asyncio.sleep(_LOOK_AGAIN_SECONDS)
+        return False
 
     async def _replace(self, to: Address, message_id: str, text: str) -> None:
         with suppress(Refused):  # the message was deleted

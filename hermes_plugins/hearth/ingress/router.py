@@ -98,6 +98,8 @@ def run(sidecar: Sidecar, inbound: Inbound, member: Member) -> Outgoing | None:
         channel="tap" if inbound.tapped else "command",
         message_id=inbound.message_id if inbound.tapped else inbound.reply_to,
         tapped_label=inbound.tapped_label,
+        tapped_text=inbound.tapped_text,
+        tapped_among=inbound.tapped_among,
         phone_language=inbound.language_hint,
         group=None if inbound.direct else inbound.chat,
     )

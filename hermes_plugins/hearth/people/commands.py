@@ -8,7 +8,7 @@ from ..wire import locales
 from ..wire import people as wire
 from ..wire.base import Declined
 from ..wire.i18n import one_line, quoted
-from ..wire.profile import profile_buttons
+from ..wire.profile import profile_buttons, zone_buttons
 
 _ZONE_LENGTH = 40
 
@@ -47,15 +47,21 @@ def me(asked: Asked) -> Outgoing:
         account=asked.account, language=language, timezone=None if language else asked.argument
     )
     person = asked.sidecar.call(wire.SET_PROFILE, request)
-    return Outgoing(_profile(replace(asked, person=person), "people.saved"))
+    now = replace(asked, person=person)
+    text = "\n\n".join(filter(None, (_profile(now, "people.saved"), person.zone_news)))
+    buttons = ((now.button("help.menu_schedules", "/schedules"),),) if person.zone_news else ()
+    # Any other menu stays, since its language may be tapped next.
+    return Outgoing(text, buttons, in_place=asked.tapped_text == _profile(asked, "people.zone"))
 
 
 def profile_menu(asked: Asked) -> Outgoing:
-    """The profile menu. A time zone or a language as its argument is offered first."""
-    proposed = [one_line(asked.argument, _ZONE_LENGTH)] if "/" in asked.argument else []
+    """The profile menu. A language as its argument is offered first, and a time zone alone."""
+    if "/" in asked.argument:
+        zones = zone_buttons(one_line(asked.argument, _ZONE_LENGTH), asked.person.timezone)
+        return Outgoing(_profile(asked, "people.zone"), zones)
     own = asked.person.language
     first = (locales.named(asked.argument, own), locales.from_tag(asked.phone_language), own)
-    buttons = profile_buttons(*proposed, asked.person.timezone, first=first)
+    buttons = profile_buttons(asked.person.timezone, first=first)
     return Outgoing(_profile(asked, "people.profile"), buttons)
 
 

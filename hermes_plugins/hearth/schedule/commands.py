@@ -1,6 +1,7 @@
 """/schedules."""
 
 import time
+from dataclasses import replace
 
 from ..chat.commands import Asked, rows
 from ..chat.messages import Outgoing
@@ -45,7 +46,9 @@ def _change_reminder(asked: Asked, verb: str, which: wire.ReminderRef) -> Outgoi
         tool = wire.FINISH_REMINDER if verb == "done" else wire.CANCEL_REMINDER
         changed = asked.sidecar.call(tool, which)
     undo = asked.button("agenda.undo", f"/schedules undo {changed.undo_id}")
-    return asked.reply(f"agenda.after_{verb}", undo, text=quoted(changed.text), time=changed.when)
+    reply = asked.reply(f"agenda.after_{verb}", undo, text=quoted(changed.text), time=changed.when)
+    # Only a reminder that has arrived offers Snooze. A list that was tapped must stay.
+    return replace(reply, in_place=f"/schedules snooze {which.id}" in asked.tapped_among)
 
 
 def schedules_menu(asked: Asked) -> Outgoing:

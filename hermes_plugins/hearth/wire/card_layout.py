@@ -5,6 +5,7 @@ import re
 from . import display
 from .approvals import CardView
 from .calls import Call
+from .i18n import QUOTE
 from .languages import SOURCE_LANGUAGE
 from .people import Language
 
@@ -27,6 +28,19 @@ def field_groups(call: Call, language: Language) -> tuple[list[display.Field], l
         else:
             others.append(field)
     return [field for _, field in sorted(ranked, key=lambda pair: pair[0])], others + bodies
+
+
+def field_line(field: display.Field, before: str = "") -> str:
+    # Further lines are indented, so that a value cannot pose as another field.
+    indent = " " * (6 if before else 2)
+    return QUOTE + f"{before}{field.label}: {field.value}".replace("\n", f"\n{QUOTE}{indent}")
+
+
+def beyond_summary(call: Call, language: Language) -> list[str]:
+    """The lines of a card that its receipt leaves out."""
+    said = display.summary(call, language).removeprefix(f"{display.call_title(call, language)}: ")
+    fields = (field for group in field_groups(call, language) for field in group)
+    return [field_line(field) for field in fields if f", {field.value}, " not in f", {said}, "]
 
 
 def can_be_changed(card: CardView) -> bool:

@@ -19,6 +19,13 @@ class Button(Wire):
     command: str
 
 
+class InPlace(Wire):
+    """What a message may become instead, if its reader has only just answered it."""
+
+    message_id: str
+    text: str
+
+
 class Notice(Wire):
     kind: Literal["notice"] = "notice"
     to: Address
@@ -26,6 +33,8 @@ class Notice(Wire):
     buttons: tuple[tuple[Button, ...], ...] = ()
     quiet: bool = False
     replaces: str = ""  # the id of a message to edit, instead of sending one
+    in_place: InPlace | None = None
+    unless_answered: str = ""  # an approved read's id; the model's answer to it can stand for this
 
 
 class FileDelivery(Wire):

@@ -55,6 +55,10 @@ class SetProfile(Speaker):
     language: Language | None = None
 
 
+class SavedProfile(PersonView):
+    zone_news: str = ""  # what a new time zone means for their reminders and tasks
+
+
 class SetHalt(Speaker):
     halted: bool
     channel: str
@@ -77,7 +81,7 @@ class RedeemInvite(Speaker):
 
 
 ROSTER = Tool("people_roster", AskRoster, Roster, "Every account of an active person.")
-SET_PROFILE = Tool("people_set_profile", SetProfile, PersonView, "Change time zone or language.")
+SET_PROFILE = Tool("people_set_profile", SetProfile, SavedProfile, "Change zone or language.")
 SET_HALT = Tool("people_set_halt", SetHalt, Done, "Stop or restart everything for one person.")
 CREATE_INVITE = Tool("people_invite", CreateInvite, InviteLink, "Invite someone, as an admin.")
 REDEEM_INVITE = Tool("people_join", RedeemInvite, Done, "Join the household with an invite.")

@@ -10,15 +10,19 @@ _MAX_ZONES = 3
 _ROW_BUTTONS = 3
 
 
+def zone_buttons(*zones: str) -> tuple[tuple[Button, ...], ...]:
+    offered = list(dict.fromkeys(zones))[:_MAX_ZONES]
+    return tuple((Button(label=f"🕒 {zone}", command=f"/me {zone}"),) for zone in offered)
+
+
 def profile_buttons(
     *zones: str, first: Iterable[str | None] = ()
 ) -> tuple[tuple[Button, ...], ...]:
     """`first` are the likeliest languages, such as the phone's. They need not have a folder."""
-    offered = list(dict.fromkeys(zones))[:_MAX_ZONES]
     codes = dict.fromkeys((*filter(None, first), *LANGUAGES))
     languages = [Button(label=own_name(code), command=f"/me {code}") for code in codes]
     starts = range(0, len(languages), _ROW_BUTTONS)
     return (
-        *((Button(label=f"🕒 {zone}", command=f"/me {zone}"),) for zone in offered),
+        *zone_buttons(*zones),
         *(tuple(languages[start : start + _ROW_BUTTONS]) for start in starts),
     )

@@ -1,11 +1,12 @@
 """What each kind of outbox row becomes when it is claimed, and what follows its delivery."""
 
 import json
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from hearth.wire import outbox as wire
-from hearth_sidecar.core.approvals import asking, cards
+from hearth_sidecar.core.approvals import asking, cards, placing
 from hearth_sidecar.core.outbox import queue
 from hearth_sidecar.core.outbox.tables import OutboxRow
 from hearth_sidecar.core.people import directory, group
@@ -72,7 +73,10 @@ class _Card(Parcel):
 
 class _Receipt(Parcel):
     def work(self) -> wire.Notice:
-        return receipts.notice(self.tx, self.row)
+        receipt = receipts.notice(self.tx, self.row)
+        with suppress(Unreadable):  # a damaged call must not cost its receipt
+            return placing.placed(self.tx, receipt, receipts.about(self.row), self.row.owner_id)
+        return receipt
 
 
 class _List(Parcel):

@@ -35,15 +35,15 @@ def roster(tx: Transaction, request: wire.AskRoster) -> wire.Roster:
 
 
 @tools.serve(wire.SET_PROFILE)
-def set_profile(tx: Transaction, request: wire.SetProfile) -> wire.PersonView:
-    person = directory.speaker(tx, request.account)
+def set_profile(tx: Transaction, request: wire.SetProfile) -> wire.SavedProfile:
+    person, zone_news = directory.speaker(tx, request.account), ""
     if request.timezone is not None:
         old_zone, person.timezone = person.timezone, membership.checked_timezone(request.timezone)
-        time_zones.follow(tx, person, old_zone)
+        zone_news = time_zones.follow(tx, person, old_zone)
     preferences.follow_time_zone(tx, person)
     person.language = request.language or person.language
     membership.changed(tx, "person.profile", person, by=person)
-    return directory.view(person)
+    return wire.SavedProfile(**dict(directory.view(person)), zone_news=zone_news)
 
 
 @tools.serve(wire.SET_HALT)

@@ -1,5 +1,6 @@
 """The ways out of PENDING: approved, rejected, withdrawn or expired."""
 
+from contextlib import nullcontext
 from functools import partial
 
 from hearth.wire.base import Declined
@@ -10,6 +11,7 @@ from hearth_sidecar.core.outbox import queue
 from hearth_sidecar.core.people import directory
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.policy import grants, rules
+from hearth_sidecar.core.runs import receipts
 from hearth_sidecar.core.runs.tables import Run
 from hearth_sidecar.store import damage
 from hearth_sidecar.store.database import Transaction
@@ -105,7 +107,10 @@ def _approve(
     if handler.carry_out is None:
         queue.enqueue(tx, requester.id, RunCall(approval_id=approval.id, lane=requester.id))
     else:
-        done = handler.carry_out(tx, Approved(approval, requester, call))
+        card_id = approval.card_id or ""
+        is_whole_card = len(records.on_card(tx, card_id)) == 1
+        with receipts.as_the_cards(tx, card_id) if is_whole_card else nullcontext():
+            done = handler.carry_out(tx, Approved(approval, requester, call))
         if handler.sends_receipt == "never" or (handler.sends_receipt == "on_success" and not done):
             records.tell(
                 tx, requester, "receipt.SUCCEEDED" if done else "receipt.not_run", approval

@@ -27,7 +27,6 @@ from .tables import Approval
 _MAX_CALL_SECONDS = 5 * 60
 _MAX_START_WAIT_SECONDS = HOUR  # a door approved at breakfast must not unlock at night
 _OUTCOMES_SHOWN = 20
-_ASKED_AS_CHANGE = ("write", "outbound", "shared", "copied", "link", "unchecked")
 
 
 def commit_unasked(tx: Transaction, person: Person, call: Call, run: Run, rule: str) -> Approval:
@@ -119,7 +118,7 @@ def outcomes(tx: Transaction, run: Run) -> tuple[Outcome, ...]:
 def _receipt_of_change(tx: Transaction, approval: Approval) -> str:
     """The receipt, if it says all there is to say. That of a read does not."""
     with suppress(Unreadable):
-        if approval.state == "SUCCEEDED" and records.call_of(tx, approval).why in _ASKED_AS_CHANGE:
+        if approval.state == "SUCCEEDED" and records.is_change(records.call_of(tx, approval)):
             owner = tx.get(Person, approval.owner_id)
             return records.in_words(tx, owner, "receipt.SUCCEEDED", approval)
     return ""

@@ -23,6 +23,7 @@ BY_SCHEDULE = "schedule"  # the channel of a call that was approved once, for al
 
 _MAX_CAUSE_CHARACTERS = 200
 _SHORTEST_LIFETIME = 5 * 60
+_ASKED_AS_CHANGE = ("write", "outbound", "shared", "copied", "link", "unchecked")
 _FEEDBACK: dict[State, events.Event] = {
     "EXECUTING": "APPROVED",
     "REJECTED": "REJECTED",
@@ -61,6 +62,11 @@ def _expiry(tx: Transaction, run: Run | None) -> float:
 
 def call_of(tx: Transaction, approval: Approval) -> Call:
     return Call.model_validate_json(tx.unseal(approval, "call"))
+
+
+def is_change(call: Call) -> bool:
+    """Whether it was asked about for what it does, rather than for what it reads."""
+    return call.why in _ASKED_AS_CHANGE
 
 
 def on_card(tx: Transaction, card_id: str) -> list[Approval]:

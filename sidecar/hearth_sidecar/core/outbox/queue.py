@@ -23,18 +23,22 @@ def enqueue(tx: Transaction, owner_id: str, work: Work) -> OutboxRow:
 
 
 def reserve(tx: Transaction, owner_id: str, kind: str, subject: str = "") -> OutboxRow:
-    last = tx.first(OutboxRow, order=col(OutboxRow.position).desc())
     tx.after_commit["outbox"] = tx.store.on_work
     return tx.add(
         OutboxRow(
             owner_id=owner_id,
             kind=kind,
             subject=subject,
-            position=last.position + 1 if last else 1,
+            position=last_position(tx) + 1,
             created_at=tx.now,
             due_at=_AT_ONCE,
         )
     )
+
+
+def last_position(tx: Transaction) -> int:
+    last = tx.first(OutboxRow, order=col(OutboxRow.position).desc())
+    return last.position if last else 0
 
 
 def reschedule(tx: Transaction, subject: str, delay: float) -> None:

@@ -1,6 +1,7 @@
 """Receipts: what Hearth tells a person that it did. Those of one turn go as one message."""
 
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 
 from pydantic import TypeAdapter
 from sqlmodel import col
@@ -52,6 +53,20 @@ def add(tx: Transaction, run: Run | None, person: Person, receipt: Notice) -> No
 def add_for_card(tx: Transaction, card_id: str, person: Person, receipt: Notice) -> None:
     """Queue a receipt that joins those of the card's other calls."""
     _join(tx, _subject(card_id), person, receipt)
+
+
+@contextmanager
+def as_the_cards(tx: Transaction, card_id: str) -> Iterator[None]:
+    """Count the receipts that are queued meanwhile as this card's."""
+    last = queue.last_position(tx)
+    yield
+    for row in tx.all(OutboxRow, OutboxRow.kind == KIND, OutboxRow.position > last):
+        row.subject = _subject(card_id)
+
+
+def about(row: OutboxRow) -> str:
+    """The id of the run or the card whose receipts these are."""
+    return row.subject.removeprefix(_subject(""))
 
 
 def wait_for_card(tx: Transaction, card_id: str, is_running: bool) -> None:

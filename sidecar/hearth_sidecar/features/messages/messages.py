@@ -7,7 +7,7 @@ from sqlmodel import col, func, select
 
 from hearth.wire.base import Declined
 from hearth.wire.i18n import one_line, quoted, say
-from hearth.wire.outbox import Button, ClearButtons, Notice
+from hearth.wire.outbox import Button, ClearButtons, InPlace, Notice
 from hearth.wire.people import Address
 from hearth_sidecar.base.durations import DAY, HOUR
 from hearth_sidecar.core.approvals.handlers import Approved, CardHandler
@@ -39,7 +39,13 @@ def send(
     recipient: Person,
     text: str,
     run: Run | None = None,
-    answers_id: str = "",
+) -> None:
+    _queue(tx, sender, recipient, text)
+    receipts.send(tx, run, sender, "message.sent", name=recipient.name, text=quoted(text))
+
+
+def _queue(
+    tx: Transaction, sender: Person, recipient: Person, text: str, answers_id: str = ""
 ) -> None:
     today = (HouseMessage.owner_id == sender.id, HouseMessage.created_at > tx.now - DAY)
     if tx.db.exec(select(func.count()).where(*today)).one() >= MAX_MESSAGES_A_DAY:
@@ -50,7 +56,6 @@ def send(
     tx.seal(tx.add(message), "text", text)
     queue.reserve(tx, recipient.id, OUTBOX_KIND, message.id)
     chain.record(tx, "message.sent", person_id=sender.id, subject=recipient.id)
-    receipts.send(tx, run, sender, "message.sent", name=recipient.name, text=quoted(text))
 
 
 def answer(
@@ -63,10 +68,18 @@ def answer(
     last = tx.first(HouseMessage, HouseMessage.answers_id == message.id, order=newest_first)
     if last and tx.unseal(last, "text") == text:  # a double tap
         return
-    send(tx, person, sender, text, answers_id=message.id)
-    if not (last or message.answers_id) and message.platform == _place(chat):
-        for shown in json.loads(message.message_ids)[-1:]:
-            queue.enqueue(tx, person.id, ClearButtons(to=chat, message_id=shown))
+    _queue(tx, person, sender, text, answers_id=message.id)
+    sent = say(person.language, "message.sent", name=sender.name, text=quoted(text))
+    is_first_here = not (last or message.answers_id) and message.platform == _place(chat)
+    shown = json.loads(message.message_ids) if is_first_here else []
+    in_place = None
+    if len(shown) == 1:
+        question = quoted(tx.unseal(message, "text"))
+        earlier = say(person.language, "message.they_wrote", name=sender.name, earlier=question)
+        in_place = InPlace(message_id=shown[0], text=f"{sent}\n{earlier}")
+    receipts.add(tx, None, person, Notice(to=chat, text=sent, in_place=in_place))
+    for message_id in shown[-1:]:
+        queue.enqueue(tx, person.id, ClearButtons(to=chat, message_id=message_id))
 
 
 def shown_in(tx: Transaction, person: Person, chat: Address, shown: str) -> HouseMessage | None:

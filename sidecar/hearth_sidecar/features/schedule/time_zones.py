@@ -5,9 +5,7 @@ from zoneinfo import ZoneInfo
 
 from hearth.wire.i18n import one_line, quoted, say
 from hearth.wire.repeats import SECONDS_IN
-from hearth_sidecar.core.people import directory
 from hearth_sidecar.core.people.tables import Person
-from hearth_sidecar.core.people.wording import button
 from hearth_sidecar.store import damage
 from hearth_sidecar.store.database import Transaction
 
@@ -17,12 +15,12 @@ from .tables import Reminder, Schedule
 MAX_NAMED_ENTRIES = 10
 
 
-def follow(tx: Transaction, person: Person, old_zone: str) -> None:
-    """Move a person's own tasks and reminders to their new zone, and tell them once.
+def follow(tx: Transaction, person: Person, old_zone: str) -> str:
+    """Move a person's own tasks and reminders to their new zone, and return what to tell them.
 
     What belongs to a place or to other people stays: a fixed call, a chore, a shared reminder."""
     if old_zone == person.timezone:
-        return
+        return ""
     moved: list[str] = []
     kept: list[str] = []
 
@@ -56,9 +54,7 @@ def follow(tx: Transaction, person: Person, old_zone: str) -> None:
         for message, texts in (("schedule.zone_moved", moved), ("schedule.zone_kept", kept))
         if texts
     ]
-    if parts:
-        menu = button(person, "help.menu_schedules", "/schedules")
-        directory.notify(tx, person, "schedule.zone_changed", ((menu,),), text="\n\n".join(parts))
+    return say(person.language, "schedule.zone_changed", text="\n\n".join(parts)) if parts else ""
 
 
 def _listed(texts: list[str]) -> str:

@@ -17,6 +17,7 @@ class Phone:
     group_id: int | None = None  # the chat that is open; None for the direct one
     language: str = SOURCE_LANGUAGE
     _read: set[int] = field(default_factory=set)
+    _watched: dict[int, str] = field(default_factory=dict)  # texts, as they were when answered
 
     @property
     def account(self) -> str:
@@ -46,6 +47,7 @@ class Phone:
             fields["text"] = text
         if reply_to:
             fields["reply_to_message"] = reply_to.as_json()
+            self._watched.setdefault(reply_to.id, reply_to.text)
         return self.telegram.write(self._sender, self.group_id or self.user_id, fields)
 
     def react(self, message_id: int) -> None:
@@ -62,6 +64,7 @@ class Phone:
         return self.press(message, next(d for text, d in message.buttons.items() if label in text))
 
     def start_tap(self, message: BotMessage, data: str) -> str:
+        self._watched.setdefault(message.id, message.text)
         return self.telegram.tap(self._sender, message, data)
 
     def press(self, message: BotMessage, data: str) -> str:
@@ -70,24 +73,30 @@ class Phone:
         return self.telegram.toasts[tap_id]
 
     def expect(self, text: str, seconds: float = 40) -> BotMessage:
-        """The first message with this text that has not been read yet."""
+        """The first message with this text that has not been read yet.
+
+        One that changes after this phone tapped it or replied to it is read again."""
+
+        def is_news(message: BotMessage) -> bool:
+            changed = self._watched.get(message.id, message.text) != message.text
+            return changed or message.id not in self._read
 
         def look() -> BotMessage | None:
-            return next(
-                (m for m in self.messages if text in m.text and m.id not in self._read), None
-            )
+            return next((m for m in self.messages if text in m.text and is_news(m)), None)
 
         try:
             message = wait_for(look, f"{text!r} on {self.name}'s phone", seconds)
         except TimeoutError as error:
             raise TimeoutError(f"{error}. It has: {[m.text for m in self.messages]}") from None
         self._read.add(message.id)
+        self._watched.pop(message.id, None)
         return message
 
     def unread(self) -> list[BotMessage]:
         """Read everything that is new."""
         new = [message for message in self.messages if message.id not in self._read]
         self._read.update(message.id for message in new)
+        self._watched = {m.id: m.text for m in self.messages if m.id in self._watched}
         return new
 
     @property
