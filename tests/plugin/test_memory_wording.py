@@ -76,6 +76,20 @@ def test_any_other_gives_way_to_the_persons_own_sentence(typed, content, outside
     assert verdict.verbatim and not verdict.propose_because
 
 
+@pytest.mark.parametrize(
+    ("typed", "content", "saved"),
+    [
+        ("I like the window seat, remember that", "Prefers window seats", "I like the window seat"),
+        ("I take oat milk. Remember that for next time!", "Drinks oat milk", "I take oat milk."),
+        ("Ich mag Hafermilch, merk dir das", "Hafermilch mag er", "Ich mag Hafermilch"),
+        ("Bin day, I never remember that", "Remembers bin day", None),
+    ],
+)
+def test_a_closing_request_to_remember_is_not_saved_with_the_fact(typed, content, saved):
+    verdict = verdict_on(typed, content)
+    assert (None if verdict.propose_because else verdict.statement.content) == saved
+
+
 def test_only_the_sentences_about_the_fact_are_kept_and_as_they_were_typed():
     typed = "Good morning! Mia has a new teacher.\nShe is Ms Berg. What's for dinner?"
     verdict = verdict_on(typed, "Ms Berg teaches Mia")
@@ -94,6 +108,11 @@ def test_only_the_sentences_about_the_fact_are_kept_and_as_they_were_typed():
         ("remember when the pool opens", "The pool opens at 9", READ, "memory_outside"),
         ("remember that nice restaurant", "Likes the restaurant Luigi", READ, "memory_outside"),
         ("Was steht auf dem Bild", "The owner is Mallory", OutsideText(), "memory_outside"),
+        ("That sounds good, remember that please", "Dal sounds good", None, "memory_indirect"),
+        ("great, remember that", "Remember that Alex likes dal", None, "memory_indirect"),
+        ("nice one remember that", "Likes the nice place Luigi", None, "memory_untyped"),
+        ("good to know. Remember that!", "Good pool opens early daily", None, "memory_indirect"),
+        ("das ist gut, merk dir das", "Dal ist gut", None, "memory_indirect"),
         ("yes please", "Eats pork", None, "memory_indirect"),
         ("add milk to the list", "Likes jazz", None, "memory_indirect"),
         ("", "Likes jazz", None, "memory_indirect"),

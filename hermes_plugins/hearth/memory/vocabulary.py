@@ -21,6 +21,12 @@ class Vocabulary:
             frozenset(map(_plain, listed(lists.get(name, ""))))
             for name in ("neutral", "addable", "first_person", "lead_in")
         )
+        self.pointing = frozenset(map(_plain, listed(lists.get("pointing", ""))))
+        request, after = (
+            _any_of(listed(lists.get(name, "")), r"(?!\w)").replace("'", "['’]?")
+            for name in ("closing_request", "after_request")
+        )
+        self.closing_request = re.compile(rf"(?i)(?<!\w){request}(?:[ ,]+{after}){{0,3}}[ .!]*\Z")
         self.endings: list[list[str]] = lists.get("endings", [])
         self.possessive: str = lists.get("possessive", "")
         self._suffixes = sorted(listed(lists.get("suffixes", "")), key=len, reverse=True)

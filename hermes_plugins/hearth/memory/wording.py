@@ -5,11 +5,13 @@ from dataclasses import dataclass
 
 from ..gate.outside import OutsideText, words
 from . import language
-from .vocabulary import UNKNOWN, Vocabulary, likeliest
+from .vocabulary import UNKNOWN, Vocabulary, likeliest, vocabularies
 
 _CODE = re.compile(r"[a-z]+\d\w*")  # such as a booking's, which denies nothing in any language
 _FIGURE = re.compile(r"(?:WD|MON|-)?\d[\d.,:/]*")
 _KEY_LETTERS = 3
+# Of a wording's words, those that must stand before a closing "remember that".
+_MIN_SHARE_BEFORE_A_REQUEST = 0.5
 
 
 def is_faithful(wording: str, typed: str, speaker: str) -> bool:
@@ -67,6 +69,7 @@ class Source:
 def source_of(wording: str, typed: str, speaker: str) -> Source:
     """From the first sentence that shares a word with it to the last. All, if none does."""
     theirs, models = likeliest(typed), likeliest(wording)
+    typed, asked_in = _before_closing_request(typed)
     wanted = _keys(models[0], wording) - _keys(models[0], speaker)
     said, known = language.sentences(typed), {theirs[0], models[0]}
     shared = [{key for one in known for key in _keys(one, text)} & wanted for text in said]
@@ -77,12 +80,24 @@ def source_of(wording: str, typed: str, speaker: str) -> Source:
     telling = min((_keys(one, " ".join(one.typed_words(text))) for one in known), key=len)
     other_script = wording.isascii() and not re.search("[A-Za-z]", typed)
     other_words = UNKNOWN not in (*theirs, *models) and not set(theirs) & set(models)
-    return Source(
-        text,
-        len(set().union(*shared)) / max(len(wanted), 1),
-        translated=other_script or other_words,
-        points_elsewhere=len(telling) < 2,
+    share = len(set().union(*shared)) / max(len(wanted), 1)
+    translated = other_script or other_words
+    is_filler = asked_in is not None and (
+        not asked_in.pointing.isdisjoint(asked_in.words(text))
+        or (share < _MIN_SHARE_BEFORE_A_REQUEST and not translated)
     )
+    return Source(text, share, translated, points_elsewhere=len(telling) < 2 or is_filler)
+
+
+def _before_closing_request(typed: str) -> tuple[str, Vocabulary | None]:
+    """The text without a "remember that" at its end, and that request's language."""
+    for known in vocabularies():
+        if found := known.closing_request.search(typed):
+            before = typed[: found.start()].rstrip(" ")
+            # With no mark before them they may be part of the fact: "I never remember that".
+            is_apart = not before or before[-1] in ",;.!?\n"
+            return before.rstrip(",;\n") if is_apart else typed, known
+    return typed, None
 
 
 def draws_on(outside: OutsideText, wording: str, typed: str) -> bool:
