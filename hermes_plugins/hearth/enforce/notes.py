@@ -11,13 +11,15 @@ from zoneinfo import ZoneInfo
 
 from ..agents import context as agent_context
 from ..approvals import outcomes
+from ..hermes import telegram
 from ..identity.run import Run
 from ..memory import context
 from ..people import context as people_context
 from ..projects import context as project_context
 from ..wire.base import digest
-from ..wire.notes import INSTRUCTIONS, NotePart
+from ..wire.notes import INSTRUCTIONS, NotePart, OutsideSpan
 from ..wire.runs import RESULT_LIMIT
+from . import passed_on
 
 TAG = "hearth_note"
 MAX_RESULT_CHARACTERS = 2 * RESULT_LIMIT + 10_000  # in one request, with the words around them
@@ -28,6 +30,7 @@ class Notes:
     standing: str  # for the instructions
     after_messages: list[str]  # for each user message; empty where it has no note
     wakes: dict[str, str]
+    outside: list[tuple[OutsideSpan, ...]]  # for each user message
 
 
 def for_request(run: Run, messages: Sequence[str], now: float) -> Notes:
@@ -55,6 +58,10 @@ def _offered(run: Run, message: str, now: float, told: Set[str]) -> Iterator[Not
     yield from agent_context.skill_parts(run)
     yield from (NotePart(text=text) for text in run.notes)
     yield from outcomes.note_parts(run.outcomes, message)
+    # Only Telegram tells a person's own caption from the file or the forward that it came with.
+    is_told_apart = run.snapshot.room.platform == telegram.PLATFORM
+    if is_told_apart and (spans := passed_on.spans_in(message.strip(), run.reading)):
+        yield NotePart(text="", outside=spans)
 
 
 def _with_new_note(parts: list[NotePart], run: Run, message: str, now: float) -> list[NotePart]:
@@ -80,8 +87,10 @@ def _rendered(parts: Sequence[NotePart], places: Sequence[str]) -> Notes:
         elif text:
             texts.setdefault(part.place, []).insert(0, text)
     notes = ("\n".join(texts.get(place, ())) for place in places)
+    outside = {part.place: part.outside for part in parts if part.outside}
     return Notes(
         standing="".join(texts.get(INSTRUCTIONS, ())),
         after_messages=[note and f"<{TAG}>\n{note}\n</{TAG}>" for note in notes],
         wakes=wakes,
+        outside=[outside.get(place, ()) for place in places],
     )

@@ -13,7 +13,7 @@ from ..wire import orders, watches
 from ..wire.base import ToolSchema
 from ..wire.locales import language_name
 from ..wire.runs import Snapshot
-from . import notes
+from . import notes, passed_on
 
 _INSTRUCTIONS = """\
 # Hearth
@@ -47,7 +47,8 @@ _ROOMS = {
 def build(mode: str, request: ModelRequest, run: Run, now: float) -> ModelRequest:
     # A turn keeps the tools that it began with. The gate judges each call on the latest snapshot.
     snapshot = run.first_snapshot = run.first_snapshot or run.snapshot
-    person, noted = snapshot.person, notes.for_request(run, api_modes.user_texts(request), now)
+    messages = api_modes.user_texts(request)
+    person, noted = snapshot.person, notes.for_request(run, messages, now)
     room = "household_group" if snapshot.in_household_group else snapshot.room.kind
     speaker = (
         f"You are talking with {person.name} (role: {person.role}; language: "
@@ -72,6 +73,11 @@ def build(mode: str, request: ModelRequest, run: Run, now: float) -> ModelReques
     def rewritten(text: str) -> str:
         return attachment_notes.corrected(_expanded(text, noted.wakes, run), has_tool)
 
+    def marked(number: int, text: str) -> str:
+        return passed_on.marked(text, messages[number].strip(), noted.outside[number])
+
+    if any(noted.outside):
+        request = api_modes.with_each_user_text(request, marked)
     request = api_modes.with_user_texts(request, rewritten, latest, earlier)
     request = api_modes.without_result_names(request)
     request = api_modes.with_tools(api_modes.with_own_search(request), is_offered)

@@ -3,6 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from types import SimpleNamespace as Shape
 from typing import Any
 
@@ -155,6 +156,16 @@ def with_user_texts(
         if _is_user_text(item):
             content = _appended(_edit_texts(item["content"], edit), notes.pop() if notes else "")
             history[index] = {**item, "content": content}
+    return {**request, _history_key(request): history}
+
+
+def with_each_user_text(request: ModelRequest, edit: Callable[[int, str], str]) -> ModelRequest:
+    """Edit the texts of user messages. `edit` also gets the message's index in `user_texts`."""
+    history = _history(request)
+    users = [index for index, item in enumerate(history) if _is_user_text(item)]
+    for number, index in enumerate(users):
+        content = _edit_texts(history[index]["content"], partial(edit, number))
+        history[index] = {**history[index], "content": content}
     return {**request, _history_key(request): history}
 
 

@@ -45,6 +45,8 @@ class Reading:
     attachments: tuple[str, ...] = ()
     reply_to: str = ""
     written: str = ""  # `typed` without what was spoken, where an address may be misheard
+    own: tuple[str, ...] = ()  # the messages that `typed` is made of, as they stand in the text
+    forwards: tuple[str, ...] = ()
 
 
 @dataclass
@@ -104,7 +106,7 @@ class TypedWords:
             attachments = tuple(sender.attachments)
             sender.attachments.clear()
             rest, origin, spoke = f"\n{message.strip()}\n", "", bool(attachments)
-            own, recordings, reply_to = [], [], ""
+            own, forwards, recordings, reply_to = [], [], [], ""
             for heard in sender.heard:
                 lines = f"\n{heard.text}\n"
                 if heard.used or now - heard.at > _KEPT_SECONDS or lines not in rest:
@@ -115,6 +117,7 @@ class TypedWords:
                     recordings.append(heard.recording)
                 if heard.forwarded:
                     origin = "forward"
+                    forwards.append(heard.text)
                 else:
                     own.append(heard)
                     rest = rest.replace(lines, "\n", 1)
@@ -129,4 +132,5 @@ class TypedWords:
         typed = "\n".join(one.words for one in own)
         written = "\n".join(one.words for one in own if not one.recording)
         files = (*attachments, *recordings)
-        return Reading(typed, untyped, origin, starter, files, reply_to, written)
+        parts = tuple(one.text for one in own), tuple(forwards)
+        return Reading(typed, untyped, origin, starter, files, reply_to, written, *parts)

@@ -10,6 +10,14 @@ from .runs import RunRef
 INSTRUCTIONS = "instructions"  # the place of the part that goes before every message
 
 
+class OutsideSpan(Wire):
+    """Characters of a message that its sender forwarded or attached."""
+
+    origin: str
+    start: int
+    end: int
+
+
 class NotePart(Wire):
     """One piece of a turn's note. Most need only `text`."""
 
@@ -19,6 +27,7 @@ class NotePart(Wire):
     memory_ids: tuple[str, ...] = ()  # withdrawn as soon as one of these may not be seen
     brief: str = ""  # stands in for a long text once newer ones have used up the room
     wake_id: str = ""  # it goes where this wake stands in the message, and not after it
+    outside: tuple[OutsideSpan, ...] = ()  # wrapped in the message itself
     place: str = ""  # names its message; set when the note is written
     id: str = Field(default_factory=lambda: uuid4().hex)
 
