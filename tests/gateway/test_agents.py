@@ -36,10 +36,7 @@ def delegate(*tasks):
 
 
 def send_file(house, phone, name, data):
-    file_id = unique()
-    house.telegram.files[file_id] = data
-    document = {"file_id": file_id, "file_unique_id": file_id, "file_size": len(data)}
-    phone.send(None, document=document | {"file_name": name})
+    phone.send(None, document=house.telegram.document(name, data))
 
 
 def skill_file(name, description, body):

@@ -149,9 +149,7 @@ def test_file_and_url_references_are_not_expanded_and_project_files_do_not_load(
 
 def test_a_cached_attachment_opens_for_its_sender_alone(house):
     alice, bob, name = house.person(), house.person(), unique()
-    house.telegram.files[name] = b"a private note"
-    document = {"file_id": name, "file_unique_id": name, "file_name": f"{name}.pdf"}
-    document["file_size"] = 14
+    document = house.telegram.document(f"{name}.pdf", b"a private note")
     house.turn(alice, "Mine", send=lambda text: alice.send(None, caption=text, document=document))
     (path,) = house.hermes_home.rglob(f"*{name}.pdf")
     look = call("vision_analyze", image_url=str(path), question="?")

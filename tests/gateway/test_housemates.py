@@ -115,15 +115,14 @@ def test_a_card_names_a_mails_sender_and_warns_of_an_address_in_its_body(house):
 
 
 def test_a_shared_contact_and_a_vcard_file_are_saved_with_no_model(house):
-    alice, file_id = house.person(), unique()
+    alice = house.person()
     cards = (f"BEGIN:VCARD\r\nVERSION:3.0\r\nFN:{n}\r\nTEL:555010\r\nEND:VCARD\r\n" for n in "AB")
-    house.telegram.files[file_id] = data = "".join(cards).encode()
-    document = {"file_id": file_id, "file_unique_id": file_id, "file_size": len(data)}
+    document = house.telegram.document("all.vcf", "".join(cards).encode())
     house.settle(alice)
 
     alice.send(None, contact={"phone_number": "+15550100", "first_name": "Plumber"})
     assert "+15550100" in alice.expect("Saved in your contacts").text
-    alice.send(None, document=document | {"file_name": "all.vcf", "mime_type": "text/x-vcard"})
+    alice.send(None, document=document | {"mime_type": "text/x-vcard"})
     alice.expect("Saved 2 contacts")
 
     wait_for(lambda: not list(house.hermes_home.rglob("*.vcf")), "the file to leave the cache")

@@ -107,12 +107,6 @@ def space_of(house, phone):
         return house.home.path / "spaces" / directory.named(tx, phone.name).id
 
 
-def stored(house, data, **fields):
-    file_id = unique()
-    house.telegram.files[file_id] = data
-    return {"file_id": file_id, "file_unique_id": file_id, "file_size": len(data)} | fields
-
-
 def sending(phone, **attachment):
     return lambda text: phone.send(None, caption=text, **attachment)
 
@@ -139,7 +133,7 @@ def test_a_spreadsheet_is_totalled_by_a_script_and_a_chart_comes_back(house):
     with zipfile.ZipFile(book, "w") as archive:
         rows = "".join(f"<row><c><v>{amount}</v></c></row>" for amount in (120, 45, 77))
         archive.writestr("xl/worksheets/sheet1.xml", f"<sheetData>{rows}</sheetData>")
-    document = stored(house, book.getvalue(), file_name="우리 bills 2026.xlsx")
+    document = house.telegram.document("우리 bills 2026.xlsx", book.getvalue())
 
     seen = house.turn(
         alice,
@@ -161,7 +155,7 @@ def test_a_spreadsheet_is_totalled_by_a_script_and_a_chart_comes_back(house):
 
 def test_two_people_reach_nothing_of_each_others_nor_of_the_host(house, docker):
     alice, bob, secret = house.person(), house.person("admin"), unique("secret")
-    document = stored(house, f"{secret}-file".encode(), file_name="diary.pdf")
+    document = house.telegram.document("diary.pdf", f"{secret}-file".encode())
     hers = house.turn(
         alice,
         "Keep this",
@@ -217,7 +211,7 @@ def test_a_group_has_a_space_of_its_own(house):
 
 def test_photos_voice_and_notes_leave_the_cache_and_still_work(house):
     alice, cue = house.person(), unique()
-    photo = [stored(house, PIXEL, width=1, height=1)]
+    photo = [house.telegram.document("", PIXEL) | {"width": 1, "height": 1}]
     first = house.turn(alice, "What is it?", send=sending(alice, photo=photo))
     look = call("vision_analyze", image_url=inbox_path(first), question="Again?")
     again = house.turn(alice, "Look again", look)
@@ -225,11 +219,11 @@ def test_photos_voice_and_notes_leave_the_cache_and_still_work(house):
     assert "error" not in again.results[0] and "outside_text" in again.results[0]
 
     house.model.when(cue, call("text_to_speech", text="spoken words"), f"Heard {cue}")
-    alice.send(None, voice=stored(house, f"hello {cue}".encode(), duration=1))
+    alice.send(None, voice=house.recording(f"hello {cue}"))
     alice.expect(f"Heard {cue}")
     wait_for(lambda: any(b"spoken words" in f[2] for f in delivered(house, alice)), "speech")
 
-    notes = stored(house, b"- The boiler is in the loft\n", file_name="notes.md")
+    notes = house.telegram.document("notes.md", b"- The boiler is in the loft\n")
     importing = lambda seen: call("memory_import", file=inbox_path(seen))  # noqa: E731
     house.turn(alice, "Import", importing, send=sending(alice, document=notes))
     alice.expect("boiler")

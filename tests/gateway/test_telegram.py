@@ -25,7 +25,8 @@ def test_in_a_group_a_mention_or_a_reply_is_answered_and_chatter_costs_nothing(h
     alice.chatter(f"Who does the school run today? {talk}")
     alice.chatter(f"Thanks {talk}", reply_to_message=from_bob)
     bob.chatter(f"Write to help{MENTION}.example or {MENTION}_two {talk}")
-    bob.chatter(None, caption=talk, document={"file_id": talk, "file_unique_id": talk})
+    document = house.telegram.document("a.txt", b"")
+    bob.chatter(None, caption=talk, document=document)
     house.turn(alice, f"🎉 {MENTION.upper()}, what's for dinner?", send=alice.chatter)
     (answer,) = alice.messages
     house.turn(bob, "And tomorrow?", send=lambda text: bob.chatter(text, reply_to=answer))
@@ -33,7 +34,7 @@ def test_in_a_group_a_mention_or_a_reply_is_answered_and_chatter_costs_nothing(h
 
     bob.expect("Just talk to me")
     assert not any(talk in request.text for request in house.model.requests)
-    assert talk not in [fields.get("file_id") for _, fields in house.telegram.calls]
+    assert document["file_id"] not in [fields.get("file_id") for _, fields in house.telegram.calls]
 
 
 def test_a_mention_beside_a_housemates_name_is_still_the_persons_own_words(house):
@@ -87,15 +88,14 @@ def test_only_a_change_of_words_is_an_edit(house):
 
 def test_a_file_that_a_bot_cannot_fetch_is_refused_in_the_persons_language(house):
     alice, name = house.person(language="ko"), unique()
-    size = len(house.telegram.files.setdefault(name, bytes(20 * 2**20 + 1)))
+    document = house.telegram.document("a.pdf", bytes(20 * 2**20 + 1))
 
-    document = {"file_id": name, "file_unique_id": name, "file_size": size, "file_name": "a.pdf"}
     alice.send(None, caption=name, document=document)
 
     alice.expect("20MB가 넘는")
     house.settle(alice)
     assert alice.unread() == [] and not house.model.seen(name)
-    del house.telegram.files[name]
+    del house.telegram.files[document["file_id"]]
 
 
 def test_a_link_after_a_hundred_times_cannot_be_tapped(house):

@@ -61,15 +61,14 @@ def join(house, phone, output):
     house.wait_until_idle()
 
 
-def assert_refused(house, phone):
+def assert_refused(house, phone, *, may_offer_pairing=False):
     logged = len(house.log("gateway"))
     phone.unread()
     phone.send(knock := unique("knock"))
     refusal = re.compile(rf"(?i)unauthorized user:? {phone.user_id}")
     wait_for(lambda: refusal.search(house.log("gateway"), logged), "Hermes's refusal")
     assert house.model.seen(knock) == []
-    # With no allowlist, plain Hermes offers a stranger a code, a moment after it logs the refusal.
-    assert all("pairing code" in message.text for message in phone.unread())
+    assert all(may_offer_pairing and "pairing code" in message.text for message in phone.unread())
 
 
 def stop(house):
@@ -169,4 +168,5 @@ def test_in_a_new_profile_to_the_first_approval_and_out_again(house, monkeypatch
     assert files_holding(own_home, secret) + files_holding(profile, secret) == []
     assert (things(house), jobs(house)) == (before, {"Boiler": True})
     house.start_gateway()
-    assert_refused(house, member)
+    # With no allowlist, plain Hermes offers a stranger a code, a moment after it logs the refusal.
+    assert_refused(house, member, may_offer_pairing=True)
