@@ -44,7 +44,11 @@ def _withdraw(run: Run, given: _Withdraw) -> dict[str, Any]:
     request = wire.WithdrawRequest(run_id=run.snapshot.run_id, approval_id=given.request)
     if not run.sidecar.call(wire.WITHDRAW_REQUEST, request).ok:
         return {"status": "not_waiting", "note": "It is settled or withdrawn already. Go on."}
-    return {"status": "withdrawn", "next": "Make the corrected call, or say that it is dropped."}
+    return {
+        "status": "withdrawn",
+        "note": "It waits no longer, whatever an earlier note says.",
+        "next": "Make the corrected call, or say that it is dropped.",
+    }
 
 
 TOOL = OwnTool(

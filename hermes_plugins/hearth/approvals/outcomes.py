@@ -9,14 +9,16 @@ from ..wire.notes import NotePart
 from ..wire.runs import RESULT_LIMIT, Outcome
 
 _MEANING: dict[State, str] = {
-    "PENDING": "is still waiting for approval; if they correct or drop it, call card_withdraw",
+    "PENDING": "is still waiting for approval. Until you hear otherwise, call card_withdraw if "
+    "they correct or drop it",
     "EXECUTING": "was approved and is running",
     "SUCCEEDED": "was approved and has run; do not repeat it. The person has a receipt, so answer "
     "exactly NO_REPLY unless they need its result or work is left",
     "FAILED": "was approved but did not work; the person knows. Say what else they can try",
     "UNKNOWN": "was approved, but its outcome was lost; do not try it again unless asked",
     "REJECTED": "was rejected; do not ask again unless the person does",
-    "WITHDRAWN": "was withdrawn, as the person corrected or dropped it; make a new call if wanted",
+    "WITHDRAWN": "was withdrawn, as the person corrected or dropped it, and will not run. A "
+    "correction needs a new call, unless you have made that already",
     "EXPIRED": "expired unanswered and did not run",
 }
 

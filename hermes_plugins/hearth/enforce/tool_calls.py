@@ -182,6 +182,8 @@ def _pending(run: Run, recorded: Recorded) -> str:
     pending = {"hearth": "pending", "request": recorded.approval_id}
     if run.snapshot.room.kind == "group":
         pending["next"] = "The card is not shown here. Say in one line that it awaits approval."
+    elif recorded.approvers and run.snapshot.room.kind == "direct":
+        pending["next"] = "Hearth tells them who was asked, and later the answer. Do not repeat it."
     if recorded.stand_ins:
         named = pending | {"asked": ", ".join(recorded.approvers)}
         return _tainted(run, json.dumps(named, ensure_ascii=False))

@@ -68,6 +68,9 @@ def withdraw_corrected(
         return
     owner = tx.get(Person, approvals[0].owner_id)
     in_place = cards.replace_with(tx, owner, approvals, "receipt.WITHDRAWN")
+    for guardian in records.approvers(tx, tx.get(Card, approvals[0].card_id)):
+        if guardian.id != owner.id:  # or their copy would go on asking
+            cards.replace_with(tx, guardian, approvals, "receipt.WITHDRAWN")
     for approval in approvals:
         approval.channel = channel
         _drop(handlers, tx, approval, "WITHDRAWN", [] if in_place else [owner])
