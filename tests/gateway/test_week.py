@@ -11,16 +11,15 @@ import pytest
 
 from hearth_sidecar.app import firing
 from hearth_sidecar.app.now import briefs
-from hearth_sidecar.core.outbox import queue
 from hearth_sidecar.core.people import directory
 from hearth_sidecar.features.connectors.folder import built_in
-from hearth_sidecar.features.schedule.tables import Reminder, Slot
+from hearth_sidecar.features.schedule.tables import Slot
 from hearth_sidecar.ops.demo.model import call
 from hearth_sidecar.ops.demo.telegram import BOT
 from support.calendar_server import ALICE, CalendarServer, ics
 from support.household_group import add_to_group, remove_from_group, user
 from support.mail_servers import ANA, MailServers
-from support.week import APPROVED, Week
+from support.week import APPROVED, Week, make_due
 
 LONDON = ZoneInfo("Europe/London")
 FAMILY = -99
@@ -60,13 +59,6 @@ def add(*items):
 def event(title, days_ahead, clock):
     day = datetime.now(LONDON) + timedelta(days_ahead)
     return call("calendar__create_event", title=title, start=f"{day:%Y-%m-%d}T{clock}")
-
-
-def make_due(house, words):
-    with house.store.transaction() as tx:
-        waiting = tx.all(Reminder, Reminder.state == "WAITING")
-        (one,) = (one for one in waiting if words in tx.unseal(one, "text"))
-        queue.reschedule(tx, one.id, 0)
 
 
 def hours_until(moment):

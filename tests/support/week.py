@@ -3,7 +3,9 @@
 import re
 from collections import Counter, defaultdict
 
+from hearth_sidecar.core.outbox import queue
 from hearth_sidecar.core.runs.tables import Run
+from hearth_sidecar.features.schedule.tables import Reminder
 from hearth_sidecar.ops.demo.loopback import wait_for
 from hearth_sidecar.ops.demo.phone import Phone
 
@@ -15,6 +17,13 @@ _ASIDE = {
     "reminders and briefs": re.compile(r"⏰ Reminder|🧹 (Your chore|A chore from)|☀️ \w+,? \d"),
     "from housemates": re.compile(r"✉️ (From \w+|\w+ answers)\n"),
 }
+
+
+def make_due(house, words, *where):
+    with house.store.transaction() as tx:
+        waiting = tx.all(Reminder, Reminder.state == "WAITING", *where)
+        (one,) = (one for one in waiting if words in tx.unseal(one, "text"))
+        queue.reschedule(tx, one.id, 0)
 
 
 class Week:

@@ -4,6 +4,8 @@ An edit makes no notification, so it is only for someone who is still looking at
 
 from dataclasses import dataclass
 
+from ..wire.i18n import QUOTE
+from ..wire.outbox import InPlace
 from ..wire.people import Address
 from .messages import Inbound
 
@@ -15,6 +17,7 @@ _KEPT_SECONDS = 600
 @dataclass
 class _Answered:
     at: float
+    link_lines: tuple[str, ...]  # of a card
     replaced: bool = False
 
 
@@ -29,16 +32,18 @@ class AnsweredMessages:
         lately = self._answered.items()
         self._answered = {key: one for key, one in lately if now - one.at < _KEPT_SECONDS}
         message_id = inbound.message_id if inbound.tapped else inbound.reply_to
+        own_lines = (one for one in inbound.tapped_text.split("\n") if not one.startswith(QUOTE))
+        link_lines = tuple(line for line in own_lines if "/a/" in line)
         if not self.was_replaced(inbound.chat, message_id):
-            self._answered[_key(inbound.chat, message_id)] = _Answered(now)
+            self._answered[_key(inbound.chat, message_id)] = _Answered(now, link_lines)
 
-    def claim(self, chat: Address, message_id: str, now: float) -> bool:
-        """Whether an outcome may take this message's place. Only the first may."""
-        answered = self._answered.get(_key(chat, message_id))
+    def claim(self, chat: Address, place: InPlace, now: float) -> str:
+        """The message's new text, for the first outcome alone. Empty if a new one must be sent."""
+        answered = self._answered.get(_key(chat, place.message_id))
         if answered is None or answered.replaced or now - answered.at > LOOKING_SECONDS:
-            return False
+            return ""
         answered.replaced = True
-        return True
+        return "\n".join((place.text, *answered.link_lines))
 
     def release(self, chat: Address, message_id: str) -> None:
         """Take back a claim whose edit failed."""

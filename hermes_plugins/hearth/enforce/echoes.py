@@ -37,6 +37,12 @@ def without_echo(reply: str, shown: Iterable[str], typed: str) -> str:
     return ""
 
 
+def mentions(reply: str, shown: Iterable[str]) -> bool:
+    """Whether a reply confirms something, or uses a word of what was shown."""
+    telling = _words_of("echo.confirming_words").union(*map(words, shown))
+    return not telling.isdisjoint(words(reply))
+
+
 def _asks(text: str) -> bool:
     return any(mark in text for mark in "?？")
 

@@ -29,7 +29,7 @@ from ..wire.money import limit_words
 from ..wire.runs import MODEL_CALL
 from . import history, prompt
 from .continuity import Continuity
-from .echoes import without_echo
+from .echoes import mentions, without_echo
 from .provider import Attempt, LeftToHermes, Provider
 from .provider import Endpoint as Endpoint
 
@@ -165,12 +165,12 @@ class ModelGuard:
 
 
 def _repeated_receipts(run: Run, reply: str) -> list[str]:
-    """The receipts of the approved calls that woke this turn, which its reply need not repeat."""
+    """The receipts of the approved calls that woke this turn, if its reply adds nothing to them."""
     if run.reading.starter != "wake" or run.snapshot.room.kind != "direct":
         return []
-    if reply == _AWAITED_BY_SCRIPTS:
-        return []
-    return [f"{one.tool} {one.receipt}" for one in run.outcomes if one.receipt]
+    shown = [f"{one.tool} {one.receipt}" for one in run.outcomes if one.receipt]
+    only_acknowledges = reply != _AWAITED_BY_SCRIPTS and not without_echo(reply, (), "")
+    return shown if only_acknowledges or mentions(reply, shown) else []
 
 
 def _judge(

@@ -159,8 +159,8 @@ class Courier:
 
     async def _show(self, notice: wire.Notice) -> tuple[str, ...]:
         to, place = notice.to, notice.in_place
-        if place and self.answered.claim(to, place.message_id, time.time()):
-            if await self.edits(to, place.message_id, Outgoing(place.text, notice.buttons)):
+        if place and (text := self.answered.claim(to, place, time.time())):
+            if await self.edits(to, place.message_id, Outgoing(text, notice.buttons)):
                 return (place.message_id,)
             self.answered.release(to, place.message_id)
         message = Outgoing(notice.text, notice.buttons, quiet=notice.quiet)

@@ -44,7 +44,10 @@ def me(asked: Asked) -> Outgoing:
         return profile_menu(asked)
     language = locales.named(asked.argument, asked.person.language)
     request = wire.SetProfile(
-        account=asked.account, language=language, timezone=None if language else asked.argument
+        account=asked.account,
+        language=language,
+        timezone=None if language else asked.argument,
+        with_news=True,
     )
     person = asked.sidecar.call(wire.SET_PROFILE, request)
     now = replace(asked, person=person)

@@ -5,7 +5,7 @@ import re
 from . import display
 from .approvals import CardView
 from .calls import Call
-from .i18n import QUOTE
+from .i18n import QUOTE, quoted
 from .languages import SOURCE_LANGUAGE
 from .people import Language
 
@@ -36,11 +36,10 @@ def field_line(field: display.Field, before: str = "") -> str:
     return QUOTE + f"{before}{field.label}: {field.value}".replace("\n", f"\n{QUOTE}{indent}")
 
 
-def beyond_summary(call: Call, language: Language) -> list[str]:
-    """The lines of a card that its receipt leaves out."""
-    said = display.summary(call, language).removeprefix(f"{display.call_title(call, language)}: ")
+def in_full(call: Call, language: Language) -> str:
+    """A call's title and fields, for a receipt that takes its card's place."""
     fields = (field for group in field_groups(call, language) for field in group)
-    return [field_line(field) for field in fields if f", {field.value}, " not in f", {said}, "]
+    return "\n".join((quoted(display.call_title(call, language)), *map(field_line, fields)))
 
 
 def can_be_changed(card: CardView) -> bool:

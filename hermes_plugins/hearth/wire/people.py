@@ -53,6 +53,7 @@ class Roster(Wire):
 class SetProfile(Speaker):
     timezone: str | None = None
     language: Language | None = None
+    with_news: bool = False  # return `zone_news`, instead of sending it as a message
 
 
 class SavedProfile(PersonView):

@@ -39,7 +39,7 @@ def set_profile(tx: Transaction, request: wire.SetProfile) -> wire.SavedProfile:
     person, zone_news = directory.speaker(tx, request.account), ""
     if request.timezone is not None:
         old_zone, person.timezone = person.timezone, membership.checked_timezone(request.timezone)
-        zone_news = time_zones.follow(tx, person, old_zone)
+        zone_news = time_zones.follow(tx, person, old_zone, notify=not request.with_news)
     preferences.follow_time_zone(tx, person)
     person.language = request.language or person.language
     membership.changed(tx, "person.profile", person, by=person)

@@ -2,7 +2,7 @@
 
 import json
 
-from hearth.wire.card_layout import beyond_summary
+from hearth.wire.card_layout import in_full
 from hearth.wire.i18n import say
 from hearth.wire.outbox import InPlace, Notice
 from hearth_sidecar.core.people.tables import Person
@@ -37,7 +37,8 @@ def _on_the_card(tx: Transaction, receipt: Notice, approval: Approval) -> InPlac
         return None
     lines, language = [receipt.text], tx.get(Person, approval.decided_by).language
     if approval.finished_at is not None:  # it ran outside, so the chat keeps what was approved
-        lines += beyond_summary(records.call_of(tx, approval), language)
+        what = in_full(records.call_of(tx, approval), language)
+        lines = [say(language, "receipt.SUCCEEDED", what=what)]
     if approval.owner_id != approval.decided_by:
         lines.append(say(language, "receipt.asked_by", name=tx.get(Person, approval.owner_id).name))
     return InPlace(message_id=shown[0], text="\n".join(lines))

@@ -5,7 +5,9 @@ from zoneinfo import ZoneInfo
 
 from hearth.wire.i18n import one_line, quoted, say
 from hearth.wire.repeats import SECONDS_IN
+from hearth_sidecar.core.people import directory
 from hearth_sidecar.core.people.tables import Person
+from hearth_sidecar.core.people.wording import button
 from hearth_sidecar.store import damage
 from hearth_sidecar.store.database import Transaction
 
@@ -15,7 +17,7 @@ from .tables import Reminder, Schedule
 MAX_NAMED_ENTRIES = 10
 
 
-def follow(tx: Transaction, person: Person, old_zone: str) -> str:
+def follow(tx: Transaction, person: Person, old_zone: str, notify: bool = True) -> str:
     """Move a person's own tasks and reminders to their new zone, and return what to tell them.
 
     What belongs to a place or to other people stays: a fixed call, a chore, a shared reminder."""
@@ -54,7 +56,11 @@ def follow(tx: Transaction, person: Person, old_zone: str) -> str:
         for message, texts in (("schedule.zone_moved", moved), ("schedule.zone_kept", kept))
         if texts
     ]
-    return say(person.language, "schedule.zone_changed", text="\n\n".join(parts)) if parts else ""
+    text = "\n\n".join(parts)
+    if text and notify:
+        menu = button(person, "help.menu_schedules", "/schedules")
+        directory.notify(tx, person, "schedule.zone_changed", ((menu,),), text=text)
+    return text and say(person.language, "schedule.zone_changed", text=text)
 
 
 def _listed(texts: list[str]) -> str:

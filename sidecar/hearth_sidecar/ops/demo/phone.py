@@ -75,11 +75,12 @@ class Phone:
     def expect(self, text: str, seconds: float = 40) -> BotMessage:
         """The first message with this text that has not been read yet.
 
-        One that changes after this phone tapped it or replied to it is read again."""
+        One that changes after this phone tapped it or replied to it is read again, but not as
+        a new card."""
 
         def is_news(message: BotMessage) -> bool:
             changed = self._watched.get(message.id, message.text) != message.text
-            return changed or message.id not in self._read
+            return (changed and text != "/a/") or message.id not in self._read
 
         def look() -> BotMessage | None:
             return next((m for m in self.messages if text in m.text and is_news(m)), None)
