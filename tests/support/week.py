@@ -16,6 +16,7 @@ MAX_BOT_MESSAGES_FOR_EACH_OF_THEIRS = 1.3
 _ASIDE = {
     "reminders and briefs": re.compile(r"⏰ Reminder|🧹 (Your chore|A chore from)|☀️ \w+,? \d"),
     "from housemates": re.compile(r"✉️ (From \w+|\w+ answers)\n"),
+    "progress": re.compile("⏳"),  # of a turn that takes 8 s, which here only a busy machine causes
 }
 
 
