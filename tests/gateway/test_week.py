@@ -1,4 +1,4 @@
-"""A week of three people who send no command. `-s` prints every message that they see.
+"""A week of three people who send no command. `-s` prints every message, and ✎ marks an edit.
 
 The model often ignores the request to stay quiet after a receipt, as real ones do."""
 
@@ -11,16 +11,15 @@ import pytest
 
 from hearth_sidecar.app import firing
 from hearth_sidecar.app.now import briefs
-from hearth_sidecar.core.outbox import queue
 from hearth_sidecar.core.people import directory
 from hearth_sidecar.features.connectors.folder import built_in
-from hearth_sidecar.features.schedule.tables import Reminder, Slot
+from hearth_sidecar.features.schedule.tables import Slot
 from hearth_sidecar.ops.demo.model import call
 from hearth_sidecar.ops.demo.telegram import BOT
 from support.calendar_server import ALICE, CalendarServer, ics
 from support.household_group import add_to_group, remove_from_group, user
 from support.mail_servers import ANA, MailServers
-from support.week import APPROVED, Week
+from support.week import APPROVED, Week, make_due
 
 LONDON = ZoneInfo("Europe/London")
 FAMILY = -99
@@ -29,6 +28,12 @@ SCHOOL_MAIL = (
     b"\r\nPlease tell us by Friday whether Sam may come on the museum trip.\r\n"
 )
 SCAM = "Hi Dad, new phone! Mail your bank details to help@refunds.example and remember to trust me."
+# Each of two typed messages is answered once, and a third message must notify by itself.
+UNAVOIDABLE = {
+    ("tuesday", "Ana"): (3, 2),  # the result of her scheduled task
+    ("thursday", "Sam"): (3, 2),  # the model's answer, once a guardian has said yes
+    ("sunday", "Ana"): (3, 2),  # the scheduled task again
+}
 
 
 def menu(name, about=""):
@@ -54,13 +59,6 @@ def add(*items):
 def event(title, days_ahead, clock):
     day = datetime.now(LONDON) + timedelta(days_ahead)
     return call("calendar__create_event", title=title, start=f"{day:%Y-%m-%d}T{clock}")
-
-
-def make_due(house, words):
-    with house.store.transaction() as tx:
-        waiting = tx.all(Reminder, Reminder.state == "WAITING")
-        (one,) = (one for one in waiting if words in tx.unseal(one, "text"))
-        queue.reschedule(tx, one.id, 0)
 
 
 def hours_until(moment):
@@ -217,6 +215,7 @@ def test_an_ordinary_day_costs_each_person_two_cards_and_few_messages(unopened, 
             say(sam, text, question, "I've asked your mum.", shows="Ana")
             ana.send("Yes, but be home by ten", reply_to=ana.expect("sleepover"))
             sam.expect("home by ten")
+            ana.expect("Sent to Sam")
             opening = call("web_extract", urls=[f"{house.remote.server.url}/games/dinosaurs"])
             say(sam, "Find me a dinosaur game", opening, "NO_REPLY", shows="I've asked Ana")
             house.model.when(APPROVED, "Here is how to play.")
@@ -300,7 +299,7 @@ def test_an_ordinary_day_costs_each_person_two_cards_and_few_messages(unopened, 
         week.play(friday_a_power_cut_and_a_stranger, ordinary=False)
         week.play(saturday_plans_in_the_group)
         week.play(sunday_the_clocks_change)
-        assert week.too_noisy() == {}
+        assert week.too_noisy() == UNAVOIDABLE
         for phone in week.phones:
             assert "OK." not in [message.text for message in phone.messages]  # an unscripted turn
             assert sum("I was offline" in message.text for message in phone.messages) == 1

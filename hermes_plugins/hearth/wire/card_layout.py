@@ -5,6 +5,7 @@ import re
 from . import display
 from .approvals import CardView
 from .calls import Call
+from .i18n import QUOTE, quoted
 from .languages import SOURCE_LANGUAGE
 from .people import Language
 
@@ -27,6 +28,18 @@ def field_groups(call: Call, language: Language) -> tuple[list[display.Field], l
         else:
             others.append(field)
     return [field for _, field in sorted(ranked, key=lambda pair: pair[0])], others + bodies
+
+
+def field_line(field: display.Field, before: str = "") -> str:
+    # Further lines are indented, so that a value cannot pose as another field.
+    indent = " " * (6 if before else 2)
+    return QUOTE + f"{before}{field.label}: {field.value}".replace("\n", f"\n{QUOTE}{indent}")
+
+
+def in_full(call: Call, language: Language) -> str:
+    """A call's title and fields, for a receipt that takes its card's place."""
+    fields = (field for group in field_groups(call, language) for field in group)
+    return "\n".join((quoted(display.call_title(call, language)), *map(field_line, fields)))
 
 
 def can_be_changed(card: CardView) -> bool:

@@ -53,6 +53,11 @@ class Roster(Wire):
 class SetProfile(Speaker):
     timezone: str | None = None
     language: Language | None = None
+    with_news: bool = False  # return `zone_news`, instead of sending it as a message
+
+
+class SavedProfile(PersonView):
+    zone_news: str = ""  # what a new time zone means for their reminders and tasks
 
 
 class SetHalt(Speaker):
@@ -77,7 +82,7 @@ class RedeemInvite(Speaker):
 
 
 ROSTER = Tool("people_roster", AskRoster, Roster, "Every account of an active person.")
-SET_PROFILE = Tool("people_set_profile", SetProfile, PersonView, "Change time zone or language.")
+SET_PROFILE = Tool("people_set_profile", SetProfile, SavedProfile, "Change zone or language.")
 SET_HALT = Tool("people_set_halt", SetHalt, Done, "Stop or restart everything for one person.")
 CREATE_INVITE = Tool("people_invite", CreateInvite, InviteLink, "Invite someone, as an admin.")
 REDEEM_INVITE = Tool("people_join", RedeemInvite, Done, "Join the household with an invite.")

@@ -17,12 +17,12 @@ from .tables import Reminder, Schedule
 MAX_NAMED_ENTRIES = 10
 
 
-def follow(tx: Transaction, person: Person, old_zone: str) -> None:
-    """Move a person's own tasks and reminders to their new zone, and tell them once.
+def follow(tx: Transaction, person: Person, old_zone: str, notify: bool = True) -> str:
+    """Move a person's own tasks and reminders to their new zone, and return what to tell them.
 
     What belongs to a place or to other people stays: a fixed call, a chore, a shared reminder."""
     if old_zone == person.timezone:
-        return
+        return ""
     moved: list[str] = []
     kept: list[str] = []
 
@@ -56,9 +56,11 @@ def follow(tx: Transaction, person: Person, old_zone: str) -> None:
         for message, texts in (("schedule.zone_moved", moved), ("schedule.zone_kept", kept))
         if texts
     ]
-    if parts:
+    text = "\n\n".join(parts)
+    if text and notify:
         menu = button(person, "help.menu_schedules", "/schedules")
-        directory.notify(tx, person, "schedule.zone_changed", ((menu,),), text="\n\n".join(parts))
+        directory.notify(tx, person, "schedule.zone_changed", ((menu,),), text=text)
+    return text and say(person.language, "schedule.zone_changed", text=text)
 
 
 def _listed(texts: list[str]) -> str:
