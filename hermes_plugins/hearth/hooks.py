@@ -77,9 +77,15 @@ def install(ctx: Any, serving: threading.Event | None = None) -> None:
         serving.set()
         account = session.account_of(platform, given.get("sender_id"))
         history = given["conversation_history"]
-        previous = session.previous_user_text(history), session.is_previous_unanswered(history)
-        turn = Turn(session_id, platform, account, given["user_message"], *previous)
-        turn.resumes_nothing = session.resumes_nothing(turn.message, history)
+        turn = Turn(
+            session_id,
+            platform,
+            account,
+            given["user_message"],
+            previous_text=session.previous_user_text(history),
+            previous_unanswered=session.is_previous_unanswered(history),
+            resumes_nothing=session.resumes_nothing(given["user_message"], history),
+        )
         turns.begin(turn_id, turn)
 
     @_refusing_with(None)

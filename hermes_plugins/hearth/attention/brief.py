@@ -17,9 +17,8 @@ from ..sidecar import MAX_BULK_SECONDS, Sidecar, Unavailable
 from ..wire import brief as wire
 from ..wire.base import Declined
 from ..wire.connectors import CONNECTION_ARGUMENT, READ_CONNECTOR
+from ..wire.watches import LIST_EVENTS
 from .brief_layout import Event, lay_out
-
-EVENTS_TOOL = "__list_events"  # any connector that has it counts as a calendar
 
 _MOMENT = TypeAdapter(AwareDatetime)
 
@@ -70,7 +69,7 @@ def _todays_events(run: Run, now: float) -> tuple[list[Event], list[str]]:
     today = datetime.fromtimestamp(now, ZoneInfo(zone)).date().isoformat()
     events, unread = [], []
     for tool, declared in run.snapshot.connector_tools.items():
-        if not (tool.endswith(EVENTS_TOOL) and rules.is_offered(tool, run.snapshot)):
+        if not (tool.endswith(LIST_EVENTS) and rules.is_offered(tool, run.snapshot)):
             continue
         for account in declared.accounts:
             values = {CONNECTION_ARGUMENT: account.id, "start": today, "end": today}

@@ -10,7 +10,8 @@ from ..wire.languages import folded
 MIN_ID_CHARACTERS = 8
 MAX_FRESH_AGE_SECONDS = 12 * 3600
 
-_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"  # or with endings joined to a word
+# Scripts that put no spaces between words, or that join endings to them.
+_UNSPACED = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3"
 _STEM_LENGTH = 5
 
 

@@ -9,6 +9,7 @@ from ..sidecar import Sidecar
 from ..wire.i18n import say
 from ..wire.locales import date_words, moment_words
 from ..wire.outbox import Button
+from ..wire.outbox import rows as rows
 from ..wire.people import Address, PersonView
 from .messages import Outgoing
 
@@ -48,8 +49,3 @@ class Asked:
 
 
 Command = Callable[[Asked], Outgoing | None]
-
-
-def rows(buttons: list[Button], width: int = 3) -> tuple[tuple[Button, ...], ...]:
-    starts = range(0, len(buttons), width)
-    return tuple(tuple(buttons[start : start + width]) for start in starts)

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel, TypeAdapter
 
 from ..gate.outside import as_data
+from ..identity.model_question import listed_in
 from ..wire.checks import Finding, Problem, topic_key
 
 CRITERIA = ("goal_alignment", "urgency", "benefit", "cost", "risk", "evidence_quality")
@@ -36,9 +37,9 @@ def instruction(problems: Sequence[Problem], findings: Sequence[Finding]) -> str
 
 
 def read(answer: str, problems: Sequence[Problem]) -> list[Scores | None]:
-    """Read an evaluation, or None if unusable. A score that cites no finding is UNKNOWN."""
+    """Each problem's scores, or None for each if unusable. One citing no finding is UNKNOWN."""
     try:
-        listed = json.loads(answer[answer.index("[") : answer.rindex("]") + 1])
+        listed = listed_in(answer)
         known = [{name: one[name] for name in CRITERIA if name in one} for one in listed]
         given = TypeAdapter(list[Scores]).validate_python(known)
         return [_grounded(*pair) for pair in zip(given, problems, strict=True)]

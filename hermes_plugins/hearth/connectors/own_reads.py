@@ -8,7 +8,7 @@ from ..identity.run import Ruling, Run
 
 
 def may_read(run: Run, tool: str, values: dict[str, Any]) -> bool:
-    """Whether it needs no card. The decision is recorded either way."""
+    """Whether the gate allows this call without a card. The decision is recorded either way."""
 
     def judge(situation: Situation) -> Ruling:
         verdict = rules.decide(tool, values, situation)

@@ -12,10 +12,8 @@ def choose(asked: Asked, listing: wire.Connections, request: wire.ChooseParts) -
     """Carry out a tap on a part, if there was one, and show the choice as it now stands."""
     found = asked.sidecar.call(wire.CHOOSE_PARTS, request, wire.WAIT_SECONDS)
     parts = sorted(found.parts, key=lambda part: (part.name, part.key))
-    lines, buttons = (
-        [asked.say("sharing.heading" if found.reachable else "sharing.unreachable")],
-        [],
-    )
+    heading = asked.say("sharing.heading" if found.reachable else "sharing.unreachable")
+    lines, buttons = [heading], []
     for number, part in enumerate(parts, 1):
         lines.append(asked.say("sharing.is_on" if part.shared else "sharing.is_off", number=number))
         lines.append(quoted(part.name))

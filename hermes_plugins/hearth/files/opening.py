@@ -2,7 +2,6 @@
 
 import base64
 import re
-import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 from ..gate import rules
 from ..identity.run import Ruling, Run
 from ..spaces.asking import NotDone, ask
+from ..spaces.file_staging import lent_copy
 from ..wire import files as wire
 from ..wire import spaces
 
@@ -48,14 +48,8 @@ def with_page(run: Run, tool: str, values: dict[str, Any]) -> Iterator[dict[str,
     path, number = (link[1], int(link[2])) if link else (wanted, 1)
     run.rule_on(TOOL, lambda _: Ruling("allow", "6.read"))
     picture = base64.b64decode(read(run, path, number, draw=True).picture)
-    with tempfile.TemporaryDirectory(prefix="hearth-lent-") as folder:
-        copy = Path(folder, "page.jpg")
-        copy.write_bytes(picture)
-        run.lent.add(str(copy))
-        try:
-            yield values | {"image_url": str(copy)}
-        finally:
-            run.lent.discard(str(copy))
+    with lent_copy(run, "page.jpg", picture) as copy:
+        yield values | {"image_url": copy}
 
 
 def _may_look(run: Run) -> bool:

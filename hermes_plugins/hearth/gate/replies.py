@@ -51,7 +51,7 @@ def safe_literal(text: str, situation: Situation) -> str:
 
 
 def safe_arguments(tool: str, values: dict[str, Any], situation: Situation) -> dict[str, Any]:
-    """With the same done to each argument that Hearth repeats in a chat without a card."""
+    """The arguments, with `safe_literal` applied to those that are posted without a card."""
     texts = (name for name in built_in(tool).posted_arguments if isinstance(values.get(name), str))
     return values | {name: safe_literal(values[name], situation) for name in texts}
 

@@ -41,7 +41,7 @@ def all_typed(texts: Iterable[str], typed: str) -> bool:
 
 
 def calls_typed(calls: Sequence[dict[str, Any]], typed: str) -> bool:
-    """The same for each argument of a turn's calls to one tool, or several calls could shuffle."""
+    """`all_typed` for each argument across a turn's calls to one tool, so they cannot shuffle."""
     written: dict[str, list[str]] = defaultdict(list)
     previous: dict[str, Any] = {}
     for values in calls:
@@ -51,6 +51,7 @@ def calls_typed(calls: Sequence[dict[str, Any]], typed: str) -> bool:
             written[leaf.path[0]].append(leaf.text)
         previous = values
     written.pop(CONNECTION_ARGUMENT, None)
+    # The empty list makes a call without words fail too, when nothing was typed.
     return all(all_typed(texts, typed) for texts in (*written.values(), []))
 
 

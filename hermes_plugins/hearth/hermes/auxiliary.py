@@ -15,8 +15,7 @@ HOOKS = ("pre_auxiliary_call", "post_auxiliary_call")
 
 
 def has_hooks() -> bool:
-    valid = internals.reach(sys.modules.get("hermes_cli.plugins"), "VALID_HOOKS")
-    return set(HOOKS) <= set(valid or ())
+    return all(map(internals.has_hook, HOOKS))
 
 
 class AuxiliaryCalls:
@@ -60,8 +59,10 @@ class AuxiliaryCalls:
 
 
 class _Accounts:
-    def __init__(self, hermess: Any, report: Callable[[OtherCall], None]) -> None:
-        self._hermess, self._report = hermess, report
+    """Stands in for Hermes's accounts: it reports each call, then passes it on to them."""
+
+    def __init__(self, original: Any, report: Callable[[OtherCall], None]) -> None:
+        self._original, self._report = original, report
 
     def record_auxiliary_usage(self, session_id: str, task: str, **used: Any) -> None:
         call = OtherCall(
@@ -73,7 +74,7 @@ class _Accounts:
             tokens=_tokens(used),
         )
         self._report(call)
-        self._hermess.record_auxiliary_usage(session_id, task, **used)
+        self._original.record_auxiliary_usage(session_id, task, **used)
 
 
 def _attempt(given: dict[str, Any]) -> tuple[Any, Any]:

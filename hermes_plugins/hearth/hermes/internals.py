@@ -60,6 +60,10 @@ def hermes_version() -> str:
     return str(getattr(sys.modules.get("hermes_cli"), "__version__", "unknown"))
 
 
+def has_hook(name: str) -> bool:
+    return name in (reach(sys.modules.get("hermes_cli.plugins"), "VALID_HOOKS") or ())
+
+
 def reach(root: Any, path: str) -> Any:
     for attribute in path.split("."):
         root = getattr(root, attribute, None)

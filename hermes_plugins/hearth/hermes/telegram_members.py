@@ -12,7 +12,7 @@ from typing import Any
 from ..chat.messages import GroupChange
 from .session import account_of
 
-PLATFORM = "telegram"
+PLATFORM = "telegram"  # not taken from `telegram`, which imports this module
 
 _MAX_COUNT_SECONDS = 10
 _IN_THE_GROUP = ("creator", "administrator", "member")

@@ -21,12 +21,9 @@ def exchanges(runner: Any, session_id: str) -> list[Exchange]:
     load = internals.reach(runner, "session_store.load_transcript")
     found: list[Exchange] = []
     for message in load(session_id) if load else ():
-        role, text, at = (
-            message.get("role"),
-            text_of(message.get("content")),
-            message.get("timestamp"),
-        )
+        role, text = message.get("role"), text_of(message.get("content"))
         if role == "user":
+            at = message.get("timestamp")
             found.append(Exchange(text, at=at if isinstance(at, int | float) else 0))
         elif role == "assistant" and found and text.strip() != SILENCE:
             found[-1].answer = f"{found[-1].answer}\n{text}".strip()

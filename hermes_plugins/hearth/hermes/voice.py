@@ -3,7 +3,6 @@ seen the message, and then fetches whatever `@url:` the transcript holds."""
 
 import asyncio
 import logging
-import sys
 from contextvars import ContextVar
 from typing import Any
 
@@ -56,8 +55,7 @@ def replace_recordings(event: Any, text: str) -> None:
 
 
 def has_language_hook() -> bool:
-    valid = internals.reach(sys.modules.get("hermes_cli.plugins"), "VALID_HOOKS")
-    return LANGUAGE_HOOK in (valid or ())
+    return internals.has_hook(LANGUAGE_HOOK)
 
 
 def language_hint(**_: Any) -> dict[str, str] | None:

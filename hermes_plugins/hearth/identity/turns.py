@@ -173,8 +173,8 @@ class Turns:
             run.allowance.seconds = min(errand.seconds, limits.SECONDS)
             if errand.kind == watches.KIND:
                 run.allowance.most_model_calls = watches.MAX_MODEL_CALLS
-            if word := self.questions.get(errand.kind):
-                run.question = word(run)
+            if make_question := self.questions.get(errand.kind):
+                run.question = make_question(run)
                 run.task, run.allowance.most_model_calls = run.question.text, MAX_MODEL_CALLS
         _remember(self._tasks, ticket, run)
         return run

@@ -129,8 +129,14 @@ class TypedWords:
             origin = "quote" if untyped.startswith(("[Replying to", "[Linked:")) else "history"
         woken = not untyped and bool(WAKE.search(rest))
         starter: Starter = "person" if spoke else "wake" if woken else "automatic"
-        typed = "\n".join(one.words for one in own)
-        written = "\n".join(one.words for one in own if not one.recording)
-        files = (*attachments, *recordings)
-        parts = tuple(one.text for one in own), tuple(forwards)
-        return Reading(typed, untyped, origin, starter, files, reply_to, written, *parts)
+        return Reading(
+            typed="\n".join(one.words for one in own),
+            untyped=untyped,
+            origin=origin,
+            starter=starter,
+            attachments=(*attachments, *recordings),
+            reply_to=reply_to,
+            written="\n".join(one.words for one in own if not one.recording),
+            own=tuple(one.text for one in own),
+            forwards=tuple(forwards),
+        )

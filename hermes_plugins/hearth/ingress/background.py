@@ -1,3 +1,5 @@
+"""Running work on the gateway's event loop without waiting for it."""
+
 import asyncio
 import contextvars
 import logging

@@ -93,9 +93,7 @@ class Door:
 
     def post(self, to: Address, message: Outgoing) -> None:
         """Send from a turn's thread."""
-        if self._open is None:
-            raise Declined("chat.use_chat")
-        gateway = self._open.gateway
+        gateway = self._gateway()
         sending = asyncio.run_coroutine_threadsafe(gateway.send(to, message), gateway.loop)
         sending.result(_POST_SECONDS)
 
@@ -103,21 +101,21 @@ class Door:
         return self._open.gateway.user_texts(session_id) if self._open else []
 
     def exchanges(self, session_id: str) -> list[transcripts.Exchange]:
-        if self._open is None:
-            raise Declined("chat.use_chat")
-        return transcripts.exchanges(self._open.gateway.runner, session_id)
+        return transcripts.exchanges(self._gateway().runner, session_id)
 
     def post_file(self, to: Address, file: SpaceFile, caption: str) -> None:
-        if self._open is None:
-            raise Declined("chat.use_chat")
-        upload = files.upload(self._open.gateway, to, file.name, file.data, caption)
-        asyncio.run_coroutine_threadsafe(upload, self._open.gateway.loop).result(
-            files.UPLOAD_SECONDS
-        )
+        gateway = self._gateway()
+        upload = files.upload(gateway, to, file.name, file.data, caption)
+        asyncio.run_coroutine_threadsafe(upload, gateway.loop).result(files.UPLOAD_SECONDS)
 
     def show_progress(self, run: Run) -> None:
         if self._open:
             self._open.background.start(progress.show(self._open.gateway, run))
+
+    def _gateway(self) -> Gateway:
+        if self._open is None:  # as in a terminal
+            raise Declined("chat.use_chat")
+        return self._open.gateway
 
     def _opened(self, hermes_gateway: Any) -> _Open:
         with self._opening:

@@ -27,7 +27,7 @@ class GroupWatch:
         self._sidecar = sidecar
         self._roster = roster
         self._not_open: set[str] = set()  # so a busy group's talk costs the sidecar nothing
-        self._sent_back: set[str] = set()  # jobs
+        self._sent_back: set[str] = set()  # ids of the jobs that `before_sending` has failed once
 
     async def overhear(self, inbound: Inbound) -> None:
         """Act on who spoke or joined. Whatever is missed here, the next head count finds."""

@@ -260,7 +260,7 @@ class Intake:
         return is_card
 
     async def _passes_on(self, inbound: Inbound, text: str) -> bool:
-        """Whether the reply was to a housemate's message, and so has been dealt with."""
+        """Pass a reply on to the housemate whom it answers. False if it answers none of theirs."""
         await self._courier.caught_up(inbound.chat)
         answer = AnswerMessage(account=inbound.account, reply_to=inbound.reply_to, text=text)
         try:

@@ -102,7 +102,7 @@ class Courier:
                     pass
 
     async def edits(self, to: Address, message_id: str, message: Outgoing) -> bool:
-        """Whether this has taken the place of a message. If not, it is still to be sent."""
+        """Edit a sent message into `message`. False if that failed, so it is still to be sent."""
         try:
             return await self._gateway.edit(to, message_id, message.text, message.buttons)
         except Exception as error:

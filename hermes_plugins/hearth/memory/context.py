@@ -129,7 +129,7 @@ def _name(memory: MemoryView) -> str:
 
 
 def _counts(recalled: Recalled) -> Iterable[str]:
-    """Whether a memory belongs in context. Housemates' words would taint a conversation."""
+    """Only how much there is, since housemates' words would taint the conversation."""
     if recalled.waiting:
         yield f"Requests waiting for this person's yes or no: {recalled.waiting}."
     if recalled.list_items:

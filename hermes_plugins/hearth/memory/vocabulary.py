@@ -17,11 +17,10 @@ _SIGN = r"""[^\w\s.,!;:()"“”「」、。-]"""
 class Vocabulary:
     def __init__(self, guard: dict[str, Any], times: dict[str, Any]) -> None:
         lists = guard.get("wording", {})
-        self.neutral, addable, self.first_person, lead_ins = (
+        self.neutral, addable, self.first_person, lead_ins, self.pointing = (
             frozenset(map(_plain, listed(lists.get(name, ""))))
-            for name in ("neutral", "addable", "first_person", "lead_in")
+            for name in ("neutral", "addable", "first_person", "lead_in", "pointing")
         )
-        self.pointing = frozenset(map(_plain, listed(lists.get("pointing", ""))))
         request, after = (
             _any_of(listed(lists.get(name, "")), r"(?!\w)").replace("'", "['’]?")
             for name in ("closing_request", "after_request")

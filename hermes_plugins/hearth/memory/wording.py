@@ -15,7 +15,7 @@ _MIN_SHARE_BEFORE_A_REQUEST = 0.5
 
 
 def is_faithful(wording: str, typed: str, speaker: str) -> bool:
-    """Whether it has the words of whole typed sentences, in their order, and only listed others.
+    """Whether a wording has the words of whole typed sentences, in order, and only listed others.
 
     What is not listed as harmless is doubted, so an unknown language or word cannot slip by."""
     said = language.sentences(typed)
@@ -30,7 +30,7 @@ def is_faithful(wording: str, typed: str, speaker: str) -> bool:
 
 
 def is_correction(wording: str, old: str, typed: str) -> bool:
-    """Whether it is the old entry with the typed numbers, weekdays or months in place of others."""
+    """Whether a wording is the old entry, with its numbers, weekdays or months as newly typed."""
 
     def fits(known: Vocabulary) -> bool:
         said = [word for one in language.sentences(typed) for word in known.typed_words(one)]
@@ -67,7 +67,7 @@ class Source:
 
 
 def source_of(wording: str, typed: str, speaker: str) -> Source:
-    """From the first sentence that shares a word with it to the last. All, if none does."""
+    """From the first sentence that shares a word with the wording to the last; else all."""
     theirs, models = likeliest(typed), likeliest(wording)
     typed, asked_in = _before_closing_request(typed)
     wanted = _keys(models[0], wording) - _keys(models[0], speaker)
@@ -101,7 +101,7 @@ def _before_closing_request(typed: str) -> tuple[str, Vocabulary | None]:
 
 
 def draws_on(outside: OutsideText, wording: str, typed: str) -> bool:
-    """Whether it has a name, a figure or most of its words from outside text."""
+    """Whether a wording has a name, a figure or most of its words from outside text."""
     known = likeliest(wording)[0]
     said = _keys(known, typed) | _keys(likeliest(typed)[0], typed)
     said |= language.numbers(typed, spelled_too=True)

@@ -68,7 +68,7 @@ def is_chosen(project: ProjectHead, turn: Turn) -> bool:
 
 
 def is_typed(edit: Edit, turn: Turn) -> bool:
-    """With what the turn wrote before, or several edits could shuffle the typed words."""
+    """Whether an edit is in typed words. Earlier edits count too, so they cannot shuffle them."""
     is_named = not edit.name or all_typed([edit.name], turn.typed)
     return is_named and all_typed([*turn.written, *edit.lines], turn.typed)
 

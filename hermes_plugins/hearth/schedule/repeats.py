@@ -147,7 +147,7 @@ def _last_day(ending: re.Match[str], begins: datetime) -> date:
 
 
 def _leap_year(year: int) -> int:
-    """The last one, since any date is in it and a yearly rule may start in the past."""
+    """The latest leap year, which has every date. A yearly rule may start in the past."""
     return year - year % 4
 
 

@@ -57,7 +57,7 @@ class Clock:
 
 
 def is_cron(when: str) -> bool:
-    """Whether it is meant as one. No time in words starts with two such fields."""
+    """Whether `when` is meant as cron. No time in words starts with two such fields."""
     return bool(re.match(r"[\d*][\d*/,-]* +[\d*][\d*/,-]* +[\d*?L]", when))
 
 
@@ -97,7 +97,7 @@ def clock_alone(when: str, language: str) -> Clock | None:
 
 
 def is_day_alone(when: str, local: datetime, language: str) -> bool:
-    """Whether it names a day, and no time of day."""
+    """Whether `when` names a day, and no time of day."""
 
     def parse(tokens: Tokens) -> bool:
         days = take_days(tokens, local.date())
@@ -142,9 +142,8 @@ def take_clock(tokens: Tokens) -> Clock | None:
     hour, minute = int(said["hour"]), int(said.get("minute") or 0)
     if not said.get("minute") and not tokens.has("HOUR") and tokens.take("HALF"):
         minute = 30
-    if minute > 59 or hour * 60 + minute > 24 * 60 or (half and hour > 12 and half[0] == "AM"):
-        raise ValueError("There is no such local time of day.")
-    if half and hour == 24:
+    contradicts_half = half and (hour == 24 or (hour > 12 and half[0] == "AM"))
+    if minute > 59 or hour * 60 + minute > 24 * 60 or contradicts_half:
         raise ValueError("There is no such local time of day.")
     if hour <= 12 and (named := half or part):
         hour = _in_part_of_day(hour, named[0])
@@ -171,7 +170,7 @@ def take_date(tokens: Tokens) -> tuple[int, int, int] | None:
 
 
 def take_days(tokens: Tokens, today: date) -> list[date]:
-    """The dates that it can mean, earliest first. Empty if no day was named."""
+    """The dates that the tokens can mean, earliest first. Empty if no day was named."""
     days: list[date] = []
     if named := take_date(tokens):
         for year in [named[0]] if named[0] else range(today.year, today.year + 5):

@@ -20,7 +20,7 @@ from . import repeats, times
 
 FixedCall = Callable[[Run, str, dict[str, Any]], Call | None]
 
-MAX_PEOPLE_IN_TURN = 12
+MAX_PEOPLE_TAKING_TURNS = 12
 
 _REMINDERS_IN_A_TURN = 10
 _SENT_TO = "reminder to "  # in `run.shared`, before a name
@@ -31,7 +31,7 @@ class _Reminder(ToolArguments):
     when: str = Field(default="", max_length=100, description=f"Local time: {times.FORMS}")
     to: list[str] = Field(
         default=[],
-        max_length=MAX_PEOPLE_IN_TURN,
+        max_length=MAX_PEOPLE_TAKING_TURNS,
         description=f"A housemate (keep the person's words), or `{wire.THIS_GROUP}`. "
         "Several take turns, in this order",
     )

@@ -33,12 +33,19 @@ def with_files(run: Run, tool: str, values: dict[str, Any]) -> Iterator[dict[str
         return
     file = ask(run, wire.FETCH, path=path).file
     assert file
+    with lent_copy(run, file.name, file.data) as copy:
+        yield values | {_OPENERS[tool]: copy}
+
+
+@contextmanager
+def lent_copy(run: Run, name: str, data: bytes) -> Iterator[str]:
+    """The path of a temporary file on the host, which the gate lets this run's tools open."""
     with tempfile.TemporaryDirectory(prefix="hearth-lent-") as folder:
-        copy = Path(folder, file.name)
-        copy.write_bytes(file.data)
+        copy = Path(folder, name)
+        copy.write_bytes(data)
         run.lent.add(str(copy))
         try:
-            yield values | {_OPENERS[tool]: str(copy)}
+            yield str(copy)
         finally:
             run.lent.discard(str(copy))
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from .i18n import one_line, quoted, say
 from .memory import ListItemView, list_title
-from .outbox import Button, Notice
+from .outbox import Button, Notice, rows
 from .people import Address, Language
 
 # A page must fit one Telegram message and one keyboard, or it could not be edited in place.
@@ -12,7 +12,6 @@ MAX_PAGE_ITEMS = 21
 _MAX_PAGE_CHARACTERS = 1800  # each may take two UTF-16 units
 _MAX_ITEM_CHARACTERS = 1000
 _MAX_LABEL_CHARACTERS = 12
-_BUTTONS_IN_A_ROW = 3
 
 
 def page(to: Address, items: Sequence[ListItemView], offset: int, language: Language) -> Notice:
@@ -30,13 +29,12 @@ def page(to: Address, items: Sequence[ListItemView], offset: int, language: Lang
         mark, verb = ("↩", "undo") if item.ticked else ("✓", "done")
         label = f"{mark} {number}. {one_line(item.text, _MAX_LABEL_CHARACTERS)}"
         buttons.append(Button(label=label, command=f"/lists {verb} {item.id}"))
-    starts = range(0, len(buttons), _BUTTONS_IN_A_ROW)
-    rows = [tuple(buttons[start : start + _BUTTONS_IN_A_ROW]) for start in starts]
+    keyboard = list(rows(buttons))
     if len(buttons) < len(items):
         end = (offset + len(buttons)) % len(items)
         label = say(language, "memory.more" if end else "lists.from_the_top")
-        rows.append((Button(label=label, command=f"/lists from {end}"),))
-    return Notice(to=to, text="\n".join(lines), buttons=tuple(rows))
+        keyboard.append((Button(label=label, command=f"/lists from {end}"),))
+    return Notice(to=to, text="\n".join(lines), buttons=tuple(keyboard))
 
 
 def _line(number: int, item: ListItemView) -> str:

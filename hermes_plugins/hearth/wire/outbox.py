@@ -19,6 +19,11 @@ class Button(Wire):
     command: str
 
 
+def rows(buttons: list[Button], width: int = 3) -> tuple[tuple[Button, ...], ...]:
+    starts = range(0, len(buttons), width)
+    return tuple(tuple(buttons[start : start + width]) for start in starts)
+
+
 class InPlace(Wire):
     """What a message may become instead, if its reader has only just answered it."""
 

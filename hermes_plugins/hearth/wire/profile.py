@@ -4,10 +4,9 @@ from collections.abc import Iterable
 
 from .languages import LANGUAGES
 from .locales import own_name
-from .outbox import Button
+from .outbox import Button, rows
 
 _MAX_ZONES = 3
-_ROW_BUTTONS = 3
 
 
 def zone_buttons(*zones: str) -> tuple[tuple[Button, ...], ...]:
@@ -21,8 +20,4 @@ def profile_buttons(
     """`first` are the likeliest languages, such as the phone's. They need not have a folder."""
     codes = dict.fromkeys((*filter(None, first), *LANGUAGES))
     languages = [Button(label=own_name(code), command=f"/me {code}") for code in codes]
-    starts = range(0, len(languages), _ROW_BUTTONS)
-    return (
-        *zone_buttons(*zones),
-        *(tuple(languages[start : start + _ROW_BUTTONS]) for start in starts),
-    )
+    return (*zone_buttons(*zones), *rows(languages))
