@@ -60,7 +60,7 @@ class Lookups:
         return _text(min(records, key=lambda one: one.preference).exchange) if records else ""
 
     def is_public(self, host: str) -> bool:
-        """For a server that is handed on by name, and may then be reached over IPv6 too."""
+        """Whether all its addresses are public. IPv6 counts too, as the caller connects by name."""
         return self._address_of(host) is not None and all(
             IPv6Address(record.address).is_global for record in self._records("", host, "AAAA")
         )

@@ -24,7 +24,9 @@ def is_public_name(host: str) -> bool:
 def is_open(
     address: IPv4Address, opened: Iterable[IPv4Network], nearby: Iterable[IPv4Network]
 ) -> bool:
-    """IPv4 only, since a public IPv6 address may be in the next room."""
+    """Whether a request may go there: the operator `opened` it, or it is public and not `nearby`.
+
+    IPv4 only, since a public IPv6 address may be in the next room."""
     if any(address in network for network in opened):
         return True
     return address.is_global and not address.is_multicast and all(address not in n for n in nearby)

@@ -98,8 +98,8 @@ def _of_container(part: Part, zone: tzinfo | None) -> Content:
         texts = _best_alternative([text for c, text in shown if c.media_type != _CALENDAR])
         texts += [text for child, text in shown if child.media_type == _CALENDAR]
     else:
-        texts = [text for _, text in shown[-1:]]
-        texts[:0] = [text + _ending(child) for child, text in shown[:-1]]
+        texts = [text + _ending(child) for child, text in shown[:-1]]
+        texts += [text for _, text in shown[-1:]]
     if part.media_type in ATTACHED_MAIL:
         title = f"--- Attached mail{f': {part.name}' if part.name else ''} ---"
         texts.insert(0, f"{title}\n{heading(part.children[0].headers, zone)}".strip())
@@ -111,7 +111,7 @@ def _of_container(part: Part, zone: tzinfo | None) -> Content:
 
 
 def _ending(part: Part) -> str:
-    """Without it, what follows would pass as the attached mail's words."""
+    """The line that closes an attached mail, so that what follows cannot pass as its words."""
     has_mail = any(one.media_type in ATTACHED_MAIL for one in part.walk())
     return "\n--- End of attached mail ---" if has_mail else ""
 

@@ -32,7 +32,7 @@ class Headers:
         self._fields: dict[str, list[str]] = {}
         for name, value in fields:
             self._fields.setdefault(name.lower(), []).append(value[:MAX_HEADER_CHARACTERS])
-        self._charset = ""
+        self._charset = ""  # `self.charset` decodes a header, and so reads this
         self._charset = self.charset or charset
 
     def _values(self, name: str) -> list[str]:

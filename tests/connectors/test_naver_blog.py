@@ -29,6 +29,7 @@ sys.path.insert(0, str(FOLDER))
 from naver_blog_connector.config import Config, Timeouts  # noqa: E402
 from naver_blog_connector.drafts import Draft  # noqa: E402
 from naver_blog_connector.editor.maps import is_same  # noqa: E402
+from naver_blog_connector.editor.tab import opened  # noqa: E402
 from naver_blog_connector.errors import person_needed  # noqa: E402
 from naver_blog_connector.jobs import Jobs  # noqa: E402
 from naver_blog_connector.lines import Place  # noqa: E402
@@ -274,6 +275,19 @@ def test_an_overwrite_keeps_a_copy_and_all_that_it_does_not_change(blog, naver):
     assert (copy.title, copy.category) == (f"[덮어쓰기 전 원본] {title}", old.category)
     assert (copy.components[1:], copy.tags) == (old.components[1:], old.tags)
     assert len(naver.drafts) == 3 and "note" not in saved
+
+
+def test_a_dialog_about_publishing_or_deleting_is_declined(blog):
+    questions = ["발행하시겠습니까?", "삭제하시겠습니까?", "불러오시겠습니까?"]
+    answers = []
+
+    async def ask(context):
+        async with opened(context, blog.config) as tab:
+            answers.extend(await tab.page.evaluate("all => all.map(q => confirm(q))", questions))
+
+    blog.in_browser(ask)
+
+    assert answers == [False, False, True]
 
 
 def test_only_the_draft_on_the_card_is_loaded(blog, naver):

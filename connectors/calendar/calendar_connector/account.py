@@ -107,7 +107,7 @@ class Account:
         return [self._as_seen(stored) for stored in found], gaps
 
     def events_near(self, name: str, start: datetime, end: datetime) -> list[Stored]:
-        """All the events, or a failure."""
+        """Released in 0.1.0. Like `read_near`, but any calendar that fails is raised."""
         found, gaps = self.read_near(name, start, end)
         if gaps:
             raise Failure("UNAVAILABLE", gaps[0])

@@ -67,6 +67,7 @@ def undo_cancel_event(account: Account, event: str, statuses: dict[str, str]) ->
 
 
 def _key(event: Event) -> str:
+    """An occurrence's original start; empty for a series' master or a single event."""
     if "RECURRENCE-ID" not in event:
         return ""
     return time_of(event, "RECURRENCE-ID").isoformat()

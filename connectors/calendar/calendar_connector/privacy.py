@@ -7,7 +7,9 @@ TIMING |= {"RRULE", "RDATE", "EXDATE", "EXRULE", "RECURRENCE-ID"}
 
 
 def masked(text: str) -> str | None:
-    """None for a public event. RFC 5545 has any class that is not known count as private."""
+    """The event with only its times left, or None if it is public.
+
+    As RFC 5545 asks, an unknown CLASS counts as private."""
     try:
         content = parse(text)
     except Exception:

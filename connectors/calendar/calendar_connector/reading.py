@@ -90,6 +90,7 @@ def read_event(
 
 
 def unreadable_warning(ids: list[str]) -> dict[str, Any]:
+    """Released in 0.1.0. The tools use `Reading.warning`."""
     gaps = [f"{len(ids)} stored event(s) could not be read."] if ids else []
     return occurrences.Reading([], gaps).warning()
 

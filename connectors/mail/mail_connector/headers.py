@@ -1,4 +1,4 @@
-"""The names of 0.1.0, which take the standard library's messages."""
+"""Keeps an import path of 0.1.0 working, by adapting `email.message` to `hermes_hearth_mail`."""
 
 from email.message import Message
 from email.parser import BytesParser

@@ -6,7 +6,7 @@ from .drafts import Draft
 
 
 def between(old: Draft, new: Draft) -> dict[str, str]:
-    """By label. The labels have translations."""
+    """Each change in words, under its label on the card. `translations/` is keyed by label."""
     changes = {
         "New title": new.title if new.title != old.title else "",
         "New category": new.category if new.category != old.category else "",

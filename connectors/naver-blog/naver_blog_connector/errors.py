@@ -1,4 +1,4 @@
-"""What can go wrong. `assistant.json` sorts the codes.
+"""What can go wrong. `assistant.json` gives each code its category.
 
 A message is always our own words: a library's may quote the page or the browser's address.
 Once a card is approved, the person reads the reason for a failure as well as the model."""

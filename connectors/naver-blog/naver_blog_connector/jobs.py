@@ -15,8 +15,10 @@ Result = dict[str, Any]
 
 @dataclass
 class Progress:
+    """How far a job has come, which decides whether its failure is plain or UNKNOWN."""
+
     unconfirmed: str = ""  # set just before save is pressed: what may then have been saved
-    copy_id: str = ""
+    copy_id: str = ""  # set once Naver has confirmed an overwrite's copy of the old draft
 
 
 Work = Callable[[Progress], Awaitable[Result]]

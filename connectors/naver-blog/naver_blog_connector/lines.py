@@ -68,6 +68,7 @@ def parse(body: str) -> list[Line]:
 
 
 def spell(line: Text | Existing, korean: bool) -> str:
+    """Write a line so that `parse` reads it back. Text that looks special gets a backslash."""
     if isinstance(line, Text):
         return "\\" * bool(_SPECIAL.fullmatch(line.text)) + line.text
     if korean:

@@ -33,8 +33,9 @@ def check_labels(labels: Sequence[str], body: Sequence[Line]) -> None:
         if path.suffix.lower() not in _SUFFIXES:
             raise _unusable(number)
     for line in body:
-        named = PurePosixPath(line.name).name if isinstance(line, Photo) else ""
-        if isinstance(line, Photo) and named not in ("", paths[line.number - 1].name):
+        if not isinstance(line, Photo):
+            continue
+        if PurePosixPath(line.name).name not in ("", paths[line.number - 1].name):
             raise invalid(f"The line for photo {line.number} names another file than `photos`.")
 
 

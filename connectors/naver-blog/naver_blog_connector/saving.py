@@ -16,7 +16,7 @@ from .jobs import Progress, Result
 from .lines import Line, Photo, Place, Sticker, Text, tidy
 from .photos import Image
 
-COPY_PREFIX = "[덮어쓰기 전 원본] "
+COPY_PREFIX = "[덮어쓰기 전 원본] "  # "Original before the overwrite"
 
 _KINDS: dict[type, str] = {Photo: "photo", Sticker: "sticker", Place: "map"}
 

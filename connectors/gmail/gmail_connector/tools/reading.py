@@ -79,7 +79,8 @@ class Reading:
         files = (await bodies.content(self.api, message, None)).attachments
         if not 1 <= number <= len(files):
             raise Failure(Code.NOT_FOUND, f"It has {len(files)} attachments, counted from 1.")
-        await bodies.download(self.api, message_id, file := files[number - 1])
+        file = files[number - 1]
+        await bodies.download(self.api, message_id, file)
         return as_text({"path": str(file.save_in(self.output)), **file.listing})
 
     async def get_thread(self, thread_id: str, offset: int = 0, time_zone: TimeZone = None) -> str:

@@ -39,6 +39,7 @@ class Document:
         return [line for line in lines if line != Text("")]
 
     def as_copy(self, title: str) -> "Document":
+        """The document without its id, so that saving it makes a new draft."""
         return Document(self._with(title, self._components).data | {"documentId": ""})
 
     def rewritten(self, title: str, body: Sequence[Line]) -> "Document":

@@ -42,6 +42,7 @@ async def load(tab: Tab, position: int, entry: Entry) -> None:
         return (await document.read(tab)).draft_id == entry.draft_id
 
     with tab.step("loading the draft"):
+        # "View saved drafts"
         await tab.visible('[aria-label*="임시저장된 글 보기"]').first.click()
         # The items carry no id, only their place and a title that may be cut short.
         item = tab.page.locator('[data-click-area="tpb*s.tlist"]').nth(position)
@@ -61,7 +62,7 @@ async def save(tab: Tab, progress: Progress, what: str, title: str, draft_id: st
             return entry.draft_id == draft_id and entry != before.get(draft_id)
         return entry.draft_id not in before
 
-    button = tab.page.get_by_role("button", name="저장", exact=True)
+    button = tab.page.get_by_role("button", name="저장", exact=True)  # "Save"
     with tab.step("looking for the save button"):
         await button.click(trial=True)  # a button that cannot be pressed is still a plain failure
     progress.unconfirmed = what

@@ -17,7 +17,7 @@ async def insert_map(tab: Tab, place: Place) -> None:
     position = await maps.count()
     await tab.visible("button.se-map-toolbar-button").first.click()
     region = tab.visible(".se-popup-label-select-button")
-    if tidy(await region.inner_text()) != "국내":  # the editor remembers the last choice
+    if tidy(await region.inner_text()) != "국내":  # "Domestic"; the editor keeps the last choice
         await region.click()
         await tab.visible("label[for=popup-select-option-domestic]").click()
     # Some places are found only by their address.
@@ -41,7 +41,7 @@ def is_same(place: Place, row: str) -> bool:
 
 
 async def _search(tab: Tab, words: str, place: Place) -> list[int]:
-    """The positions of the results that match. An earlier search's linger, so it waits for one."""
+    """The positions of the matching results. Old results stay on show, so wait for a match."""
 
     async def matches() -> list[int]:
         rows = await tab.page.locator(_RESULT).evaluate_all(_ROWS)

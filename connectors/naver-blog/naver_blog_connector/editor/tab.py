@@ -22,7 +22,7 @@ _POLL_SECONDS = 0.05
 _SETTLE_SECONDS = 0.15
 _CLOSE_SECONDS = 5
 _LOGIN_HOST = "nid.naver.com"
-_UNFINISHED = "작성 중인 글이 있습니다"
+_UNFINISHED = "작성 중인 글이 있습니다"  # "There is a post in progress"
 _PUBLISH_OR_DELETE = re.compile("발행|삭제")
 
 Found = TypeVar("Found")
@@ -71,6 +71,7 @@ class Tab:
             with suppress(Error):
                 if discard_autosave:
                     self.discarded_autosave = True
+                    # "Cancel" declines to go on with the autosaved text.
                     await notice.get_by_role("button", name="취소", exact=True).click()
                 else:
                     self._blocked = True
@@ -141,7 +142,7 @@ async def opened(context: BrowserContext, config: Config) -> AsyncIterator[Tab]:
 
 
 async def _answer_dialog(dialog: Dialog) -> None:
-    """An open dialog stops the page, so each is answered at once."""
+    """An open dialog stops the page. Accept it, unless it speaks of publishing or deleting."""
     with suppress(Error):
         await (dialog.dismiss() if _PUBLISH_OR_DELETE.search(dialog.message) else dialog.accept())
 
