@@ -136,6 +136,39 @@ def test_undo_is_the_changers_alone_works_once_and_not_over_a_later_change(plugi
             plugin.call(agenda.UNDO_CHANGE, account=account, id=change.undo_id)
 
 
+def test_undoing_a_snooze_does_not_bring_back_what_was_cancelled_since(plugin, time):
+    remind(plugin, "every day at 09:00", to="Bob")
+    (one,) = listed(plugin)
+    snoozed = plugin.call(schedule.SNOOZE_REMINDER, account=BOB, id=one.id, until=time.now + 60)
+    plugin.call(schedule.CANCEL_REMINDER, account=ACCOUNT, id=one.id)
+
+    with pytest.raises(Declined):
+        plugin.call(agenda.UNDO_CHANGE, account=BOB, id=snoozed.undo_id)
+
+    assert not listed(plugin)
+
+
+def test_a_cancelled_task_comes_back_only_by_undoing_the_cancellation(plugin, store, time):
+    with store.transaction() as tx:
+        plan = schedule.Plan(title="Mail", cron="0 9 * * *", timezone="UTC", instruction="Go")
+        task_id = schedules.add(tx, directory.named(tx, "Alice"), "task", plan).id
+    run_id, undo_ids = plugin.open().snapshot.run_id, []
+    for action in ("pause", "cancel"):
+        change = agenda.Change(kind="task", id=task_id, action=action)
+        plugin.call(agenda.CHANGE_ENTRY, run_id=run_id, change=change)
+        with store.transaction() as tx:
+            undo_ids += [one.id for one in tx.all(UndoRecord) if one.id not in undo_ids]
+    paused, cancelled = undo_ids
+
+    with pytest.raises(Declined):
+        plugin.call(agenda.UNDO_CHANGE, account=ACCOUNT, id=paused)
+    for undo_id in (cancelled, paused):
+        plugin.call(agenda.UNDO_CHANGE, account=ACCOUNT, id=undo_id)
+
+    (task,) = plugin.call(schedule.LIST_SCHEDULES, account=ACCOUNT).schedules
+    assert task.next_at > time.now
+
+
 def test_own_things_follow_a_person_who_moves_and_the_rest_is_named(plugin, store):
     remind(plugin, "every day at 09:00", text="Pills")
     remind(plugin, "every day at 10:00", text="Bins", to="Bob")

@@ -18,6 +18,7 @@ from hearth_sidecar.store.sealed import Ciphertext, OwnedRow, Sealed, new_id
 from .tables import UndoRecord
 
 MAX_UNDO_AGE_SECONDS = DAY
+_SWEPT_KINDS = ("follow_up",)  # the clock deletes one that has ended, which is no further change
 
 Table = TypeVar("Table", bound=OwnedRow)
 
@@ -57,7 +58,8 @@ def take_back(tx: Transaction, person: Person, undo_id: str, *kinds: Undoing[Any
         raise Declined("agenda.cannot_undo")
     how = next(one for one in kinds if one.kind == record.kind)
     current = {row.id: row for row in how.rows(tx, record.subject)}
-    if current and digest(_dump(list(current.values()))) != record.after:
+    was_swept = not current and how.kind in _SWEPT_KINDS
+    if not was_swept and digest(_dump(list(current.values()))) != record.after:
         raise Declined("agenda.cannot_undo")
     sealed = [one.name for one in inspect(how.table).columns if isinstance(one.type, Sealed)]
     restored = []
