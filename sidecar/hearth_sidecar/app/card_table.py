@@ -57,4 +57,5 @@ def ask(
 
 
 def expire_overdue(tx: Transaction) -> None:
+    """Not a `partial`, since the clock records a failed step by its function's name."""
     deciding.expire_overdue(HANDLERS, tx)

@@ -204,7 +204,7 @@ def _drop_from_index(index: Path, doomed: list[str]) -> None:
 
 def main() -> None:
     questions = (version, profiles_have_gateways, service_name, api_mode_named)
-    errands = (
+    steps = (
         *questions,
         pause_jobs,
         resume_jobs,
@@ -213,11 +213,11 @@ def main() -> None:
         erase_transcripts,
         prune_transcripts,
     )
-    errand: Any = {one.__name__: one for one in errands}[sys.argv[1]]
+    step: Any = {one.__name__: one for one in steps}[sys.argv[1]]
     with redirect_stdout(sys.stderr):
-        if errand not in questions:  # loading may rewrite the file, or call a secret manager
+        if step not in questions:  # loading may rewrite the file, or call a secret manager
             import_module("hermes_cli.env_loader").load_hermes_dotenv()
-        answer = errand(**json.loads(sys.argv[2]))
+        answer = step(**json.loads(sys.argv[2]))
     print(json.dumps(answer))
 
 

@@ -32,8 +32,7 @@ class DamagedRow(SQLModel, table=True):
 
     __tablename__ = "damaged_row"
 
-    table_name: str = Field(
-        primary_key=True
-    )  # or the step, when no one row is known to be at fault
+    # When no one row is known to be at fault, these are `damage.STEP` and the step's name.
+    table_name: str = Field(primary_key=True)
     row_id: str = Field(primary_key=True)
     seen_at: float

@@ -32,13 +32,13 @@ def lease(tx: Transaction, request: wire.Lease) -> wire.Jobs:
     jobs = []
 
     def hand_out(tx: Transaction, row: OutboxRow) -> None:
-        parcel = handlers.of(tx, row)
-        if parcel.is_held():
+        handler = handlers.of(tx, row)
+        if handler.is_held():
             queue.postpone(tx, row, _HELD_SECONDS)
-        elif job := parcel.job():
+        elif job := handler.job():
             jobs.append(job)
         else:
-            parcel.drop()
+            handler.drop()
 
     damage.each(tx, queue.lease(tx, request.working), hand_out, queue.retry_later)
     return wire.Jobs(jobs=tuple(jobs))

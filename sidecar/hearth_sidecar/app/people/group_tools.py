@@ -3,7 +3,7 @@
 from hearth.wire import group as wire
 from hearth.wire.base import Declined, Done
 from hearth_sidecar.core.people import directory, group
-from hearth_sidecar.core.people.tables import Account, Person
+from hearth_sidecar.core.people.tables import Account
 from hearth_sidecar.core.runs import group_conversations
 from hearth_sidecar.core.runs.tables import Conversation
 from hearth_sidecar.store.database import Transaction
@@ -28,7 +28,7 @@ def check_group(tx: Transaction, request: wire.CheckGroup) -> wire.GroupState:
 
 @tools.serve(wire.MARK_GROUP)
 def mark_group(tx: Transaction, request: wire.MarkGroup) -> Done:
-    admin = _admin(tx, request.account)
+    admin = directory.speaking_admin(tx, request.account)
     if not set(request.present) <= set(_accounts(tx)):
         raise Declined("group.cannot_count")
     if not any(account.id in request.present for account in directory.accounts(tx, admin)):
@@ -39,7 +39,7 @@ def mark_group(tx: Transaction, request: wire.MarkGroup) -> Done:
 
 @tools.serve(wire.UNMARK_GROUP)
 def unmark_group(tx: Transaction, request: wire.UnmarkGroup) -> Done:
-    admin = _admin(tx, request.account)
+    admin = directory.speaking_admin(tx, request.account)
     if group.marked(tx) is None:
         raise Declined("group.none")
     return Done(ok=group.close(tx, "admin", by=admin))
@@ -55,13 +55,6 @@ def move_group(tx: Transaction, request: wire.MoveGroup) -> Done:
     if ours := group.is_marked_chat(tx, request.chat):
         group.move(tx, request.new_chat_id)
     return Done(ok=ours)
-
-
-def _admin(tx: Transaction, account: str) -> Person:
-    person = directory.speaker(tx, account)
-    if person.role != "admin":
-        raise Declined("chat.admins_only")
-    return person
 
 
 def _accounts(tx: Transaction) -> tuple[str, ...]:

@@ -30,7 +30,7 @@ from hearth_sidecar.features.connectors import connections, order_guard
 from hearth_sidecar.features.connectors.tables import Connection
 from hearth_sidecar.features.contacts.tables import Contact
 from hearth_sidecar.features.dreams.tables import WeeklyDream
-from hearth_sidecar.features.memory import jobs as memory
+from hearth_sidecar.features.memory import jobs as memory_jobs
 from hearth_sidecar.features.memory.tables import DreamChange
 from hearth_sidecar.features.messages.tables import HouseMessage
 from hearth_sidecar.features.projects import members as projects
@@ -72,7 +72,7 @@ def remove(tx: Transaction, person: Person) -> None:
     tx.delete_all(DreamChange, DreamChange.owner_id == person.id)
     tx.delete_all(LessonSet, LessonSet.owner_id == person.id)
     tx.delete_all(Brief, Brief.person_id == person.id)
-    memory.erase_owner(tx, person.id)
+    memory_jobs.erase_owner(tx, person.id)
     nicknames.erase(tx, person)
     projects.erase_person(tx, person)
     tx.delete_all(BrowserLogin, BrowserLogin.owner_id == person.id)

@@ -46,7 +46,7 @@ def forget_nicknames(tx: Transaction, request: wire.PersonRef) -> wire.Household
 
 @tools.serve(wire.SET_ROLE)
 def set_role(tx: Transaction, request: wire.SetRole) -> wire.Household:
-    admin, person = _admin(tx, request), _active(tx, request.id)
+    admin, person = directory.speaking_admin(tx, request.account), _active(tx, request.id)
     if person.role == request.role:
         return list_household(tx, request)
     operator, person.role = directory.operator(tx), request.role
@@ -72,7 +72,7 @@ def set_role(tx: Transaction, request: wire.SetRole) -> wire.Household:
 
 @tools.serve(wire.SET_GUARDIAN)
 def set_guardian(tx: Transaction, request: wire.SetGuardian) -> wire.Household:
-    admin = _admin(tx, request)
+    admin = directory.speaking_admin(tx, request.account)
     child, adult = _active(tx, request.id), _active(tx, request.guardian_id)
     if child.role != "child" or adult.role == "child":
         raise Declined("household.guardian_roles")
@@ -105,12 +105,6 @@ def _end_adult_rights(tx: Transaction, person: Person) -> None:
 
 def _readers(tx: Transaction, ids: set[str], admin: Person) -> list[Person]:
     return [one for one in directory.everyone(tx) if one.id in ids - {admin.id}]
-
-
-def _admin(tx: Transaction, request: Speaker) -> Person:
-    if (admin := directory.speaker(tx, request.account)).role != "admin":
-        raise Declined("chat.admins_only")
-    return admin
 
 
 def _active(tx: Transaction, person_id: str) -> Person:

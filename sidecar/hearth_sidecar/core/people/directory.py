@@ -57,6 +57,14 @@ def speaker(tx: Transaction, account: str) -> Person:
     return person
 
 
+def speaking_admin(tx: Transaction, account: str) -> Person:
+    """The speaker, for what only an admin may do."""
+    person = speaker(tx, account)
+    if person.role != "admin":
+        raise Declined("chat.admins_only")
+    return person
+
+
 def accounts(tx: Transaction, person: Person) -> list[Account]:
     return tx.all(Account, Account.person_id == person.id, order=col(Account.last_seen_at).desc())
 

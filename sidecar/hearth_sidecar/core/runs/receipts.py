@@ -93,6 +93,7 @@ def release(tx: Transaction, run: Run) -> None:
 
 
 def _join(tx: Transaction, subject: str, person: Person, receipt: Notice) -> None:
+    """Add the receipt to an unsent row with the same subject and chat, or else queue a new row."""
     waiting = (OutboxRow.subject == subject, col(OutboxRow.leased_at).is_(None))
     for row in tx.all(OutboxRow, OutboxRow.owner_id == person.id, *waiting):
         with suppress(Unreadable):

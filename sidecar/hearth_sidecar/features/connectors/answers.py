@@ -55,7 +55,7 @@ def read(result: types.CallToolResult, manifest: Manifest, secrets: Iterable[str
 
 
 def _handoff_in(result: types.CallToolResult, manifest: Manifest) -> Handoff | None:
-    """A borrower's is always at its declared login page."""
+    """The hand-off that it asks for. A connector that borrows the browser gets its login page."""
     texts = (part.text for part in result.content if isinstance(part, types.TextContent))
     with suppress(KeyError, TypeError, ValueError):
         said = _object_in(next(texts, ""))

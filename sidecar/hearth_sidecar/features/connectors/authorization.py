@@ -55,7 +55,7 @@ class Permit:
 
 
 def driver_key(person_id: str) -> str:
-    """The driver also serves people who have connected only a borrower."""
+    """By person, as the driver also serves those who have only a connector that borrows it."""
     return f"browser {person_id}"
 
 

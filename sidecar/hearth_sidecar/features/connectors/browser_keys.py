@@ -1,4 +1,4 @@
-"""What a manifest says about its owner's browser."""
+"""The keys of a manifest that are about its owner's browser, and the driver's own names."""
 
 import re
 from collections.abc import Iterable

@@ -35,9 +35,7 @@ def spending(tx: Transaction, request: Speaker) -> wire.Spending:
 
 @tools.serve(wire.TOP_UP)
 def top_up(tx: Transaction, request: wire.TopUp) -> Done:
-    admin = directory.speaker(tx, request.account)
-    if admin.role != "admin":
-        raise Declined("chat.admins_only")
+    admin = directory.speaking_admin(tx, request.account)
     whom = tx.db.get(Person, request.whom) or directory.find_by_name(tx, request.whom or admin.name)
     if whom is None and request.whom != HOUSE:
         raise Declined("chat.not_found")

@@ -17,7 +17,7 @@ from .terms import length, terms
 if TYPE_CHECKING:
     from .vectors import Vectors
 
-_K1, _B = 1.2, 0.5
+_K1, _B = 1.2, 0.5  # BM25's parameters
 _CANDIDATES = 200
 _MEANING_WEIGHT = 3.0
 _NEIGHBOURS, _NEIGHBOUR_WEIGHT = 3, 0.4
@@ -59,10 +59,8 @@ class Index:
         """None unless it is held with the same words."""
         with self.lock:
             held = self.entries.get(entry.row_id)
-            same = held and (held.view.title, held.view.content) == (
-                entry.view.title,
-                entry.view.content,
-            )
+            words = (entry.view.title, entry.view.content)
+            same = held and (held.view.title, held.view.content) == words
             return self._terms[entry.row_id] if same else None
 
     def put(self, entry: Entry, found: Sequence[str] | None = None) -> None:

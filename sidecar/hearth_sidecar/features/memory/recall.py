@@ -41,7 +41,7 @@ def search(tx: Transaction, access: Access, request: wire.SearchMemory) -> wire.
         found = index.search(query, wanted) if query else index.newest(wanted)
         return found, _shared_matches(common, access, query)
 
-    found, shared = _in_passing(tx, ("search", access.collections), look, index, common)
+    found, shared = _aside_if_large(tx, ("search", access.collections), look, index, common)
     page = found[request.offset : request.offset + request.limit]
     return wire.Memories(
         entries=tuple(as_seen_by(tx, access, entry.owner_id, entry.view) for entry in page),
@@ -52,7 +52,9 @@ def search(tx: Transaction, access: Access, request: wire.SearchMemory) -> wire.
 
 def newest_first(tx: Transaction, owner_id: str) -> list[wire.MemoryView]:
     index = index_cache.index_of(tx, owner_id)
-    newest = _in_passing(tx, ("newest", owner_id), lambda _: index.newest(lambda _: True), index)
+    newest = _aside_if_large(
+        tx, ("newest", owner_id), lambda _: index.newest(lambda _: True), index
+    )
     return [entry.view for entry in newest]
 
 
@@ -94,11 +96,11 @@ def recalled(tx: Transaction, access: Access, query: str = "") -> wire.Recalled:
             shared_relevant=_shared_matches(common, access, query),
         )
 
-    found = _in_passing(tx, ("recall", access.collections), look, *indexes)
+    found = _aside_if_large(tx, ("recall", access.collections), look, *indexes)
     return found.model_copy(update={"list_items": lists.count(tx, access), "waiting": waiting})
 
 
-def _in_passing(
+def _aside_if_large(
     tx: Transaction, key: Hashable, work: Callable[[Transaction], Result], *indexes: Index | None
 ) -> Result:
     """Aside, unless the indexes are so small that beginning the transaction again costs more."""

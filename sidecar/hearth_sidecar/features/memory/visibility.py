@@ -24,6 +24,7 @@ def visible_ids(tx: Transaction, run: Run, short_ids: Set[str]) -> set[str]:
         Memory.retrieval != "off",
         col(Memory.collection).in_(access.collections),
     )
+    # Ranges, because LIKE would scan the table. `g` sorts after every hex digit.
     ranges = [col(Memory.id).between(short_id, f"{short_id}g") for short_id in short_ids]
     return {
         row_id[:ID_LENGTH]

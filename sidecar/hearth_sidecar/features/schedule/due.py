@@ -11,6 +11,7 @@ from hearth.wire.agenda import arrival_note
 from hearth.wire.attention import SHORT_ID_LENGTH
 from hearth.wire.people import Address
 from hearth.wire.runs import OpenRun, Outcome
+from hearth_sidecar.base.durations import HOUR
 from hearth_sidecar.core.people import group as household_group
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.store.database import Transaction
@@ -20,7 +21,7 @@ from . import reminders
 from .tables import Reminder
 
 MAX_ARRIVALS_IN_A_NOTE = 3
-MAX_ARRIVAL_AGE_SECONDS = 12 * 3600
+MAX_ARRIVAL_AGE_SECONDS = 12 * HOUR
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,7 @@ def start(tx: Transaction, schedule: Schedule, owner: Person) -> str:
     call = schedules.plan_of(tx, schedule).call
     assert call
     run = background_runs.unattended_run(tx, owner.id, schedule.agent_id, uuid.uuid4().hex)
-    # Never delivered. It tells the sidecar's lock who may approve, which may have changed since.
+    # Never delivered. Authorization learns from it who may approve, which may have changed since.
     card = Card(
         requester_id=owner.id, run_id=run.id, for_guardians=owner.role == "child", closed=True
     )

@@ -16,7 +16,7 @@ from hearth.wire.outbox import Notice
 from hearth.wire.people import Address
 from hearth.wire.repeats import Repeat
 from hearth.wire.schedule import ReminderView
-from hearth_sidecar.base.durations import WEEK
+from hearth_sidecar.base.durations import HOUR, WEEK
 from hearth_sidecar.core.approvals.handlers import CardHandler
 from hearth_sidecar.core.audit import chain
 from hearth_sidecar.core.outbox import queue
@@ -35,13 +35,14 @@ from .undo import Undoing
 
 MAX_WAITING_REMINDERS = 200
 LATE_AFTER_SECONDS = 120
-NUDGE_AFTER_SECONDS = 2 * 3600
+NUDGE_AFTER_SECONDS = 2 * HOUR
 
 _NIGHT_FROM, _NIGHT_UNTIL = time(22), time(8)  # a nudge waits for the morning
-_HANDED_ON = {
-    *("owner_id", "group", "household", "created_at", "repeat", "timezone", "turns", "chore"),
-    "own_words",
-}
+# The columns that the next row of a series takes over.
+_HANDED_ON = (
+    "owner_id", "group", "household", "created_at", "repeat",
+    "timezone", "turns", "chore", "own_words",
+)  # fmt: skip
 
 
 class Details(Wire):
@@ -282,18 +283,17 @@ def recipients_in_words(tx: Transaction, reminder: Reminder, reader: Person) -> 
 def view(tx: Transaction, reminder: Reminder, reader: Person) -> ReminderView:
     only_theirs = reminder.recipient_id == reader.id and not (reminder.group or reminder.turns)
     to = "" if only_theirs and not reminder.chore else recipients_in_words(tx, reminder, reader)
+    if reminder.chore and reminder.done_by:
+        to = tx.get(Person, reminder.done_by).name
+    sender = "" if reminder.owner_id == reader.id else tx.get(Person, reminder.owner_id).name
     return ReminderView.model_validate(
         {
             "id": reminder.id,
             "text": tx.unseal(reminder, "text"),
             "due_at": reminder.due_at,
             "when": when_words(reminder, reader),
-            "to": tx.get(Person, reminder.done_by).name
-            if reminder.chore and reminder.done_by
-            else to,
-            "sender": ""
-            if reminder.owner_id == reader.id
-            else tx.get(Person, reminder.owner_id).name,
+            "to": to,
+            "sender": sender,
             "chore": reminder.chore,
             "status": "" if reminder.state == "WAITING" else reminder.state.lower(),
         }

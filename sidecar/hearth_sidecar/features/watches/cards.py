@@ -95,9 +95,8 @@ def _withdraw_twins(tx: Transaction, approval: Approval, call: Call, _alone: boo
     """Two parents may get the same letter. The first yes settles it for both."""
 
     def calendar_of(one: Call) -> tuple[str, str]:
-        return json.loads(one.arguments)[
-            CONNECTION_ARGUMENT
-        ], one.preview.part if one.preview else ""
+        connection_id = json.loads(one.arguments)[CONNECTION_ARGUMENT]
+        return connection_id, one.preview.part if one.preview else ""
 
     def is_twin(_other: Approval, its_call: Call) -> bool:
         return calendar_of(its_call) == calendar_of(call) and _is_same(_date(its_call), _date(call))

@@ -3,10 +3,11 @@
 from hearth.wire import watches as wire
 from hearth.wire.base import Declined, Done, Speaker
 from hearth.wire.runs import RunRef
-from hearth_sidecar.core.approvals import asking, records
+from hearth_sidecar.core.approvals import asking
 from hearth_sidecar.core.people import directory
 from hearth_sidecar.core.people.tables import Person
-from hearth_sidecar.core.runs.tables import Conversation, Errand, Run
+from hearth_sidecar.core.runs import background_runs
+from hearth_sidecar.core.runs.tables import Conversation, Run
 from hearth_sidecar.features.connectors import connections
 from hearth_sidecar.features.connectors.tables import Connection
 from hearth_sidecar.store.database import Transaction
@@ -61,7 +62,7 @@ def change_watch(tx: Transaction, request: wire.ChangeWatch) -> wire.WatchView:
 @tools.serve(wire.DESTINATIONS)
 def destinations(tx: Transaction, request: RunRef) -> wire.Destinations:
     """The calendar that the person named. Otherwise a shared one, or else their usual one."""
-    errand = _running(tx, tx.get(Run, request.run_id))
+    _, errand = background_runs.running(tx, request.run_id, wire.KIND)
     if named := watches.state_of(tx, tx.get(Watch, errand.subject)).plan.calendar:
         return wire.Destinations(best_first=(wire.Destination(calendar=named),))
     shared = (
@@ -74,13 +75,6 @@ def destinations(tx: Transaction, request: RunRef) -> wire.Destinations:
 
 @tools.serve(wire.REPORT)
 def report(tx: Transaction, request: wire.Findings) -> Done:
-    run = tx.get(Run, request.run_id)
-    cards.report(tx, run, _running(tx, run), request)
+    run, errand = background_runs.running(tx, request.run_id, wire.KIND)
+    cards.report(tx, run, errand, request)
     return Done(ok=True)
-
-
-def _running(tx: Transaction, run: Run) -> Errand:
-    errand = records.errand_behind(tx, run)
-    if errand is None or (errand.kind, errand.state) != (wire.KIND, "RUNNING"):
-        raise Declined("chat.not_found")
-    return errand
