@@ -4,6 +4,7 @@ import json
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -30,7 +31,7 @@ def with_attachments(permit: Permit, arguments: dict[str, Any]) -> dict[str, Any
 @contextmanager
 def laid_out(permit: Permit, arguments: dict[str, Any], folder: Path) -> Iterator[dict[str, Any]]:
     """The arguments with each file's label replaced by the name of a copy in this folder."""
-    name, names = permit.policy.file_argument, []
+    name, names = permit.policy.file_argument, list[str]()
     try:
         folder.mkdir(mode=0o700)
     except FileExistsError:
@@ -41,8 +42,10 @@ def laid_out(permit: Permit, arguments: dict[str, Any], folder: Path) -> Iterato
                 raise Declined("connections.changed")
             path, data = frozen.thaw(permit.space, str(label))
             own = Path(path).name[-60:]
-            names.append(f"{number}-{own}" if (folder / own).exists() else own)
-            (folder / names[-1]).write_bytes(data)
+            while own in names:
+                own = f"{number}-{own}"
+            names.append(own)
+            (folder / own).write_bytes(data)
         yield arguments | {name: names} if names else arguments
     except SpaceError:
         raise Declined("connections.changed") from None
@@ -63,4 +66,4 @@ def with_output(
         return Answer(str(error), "unavailable")
     if text is None:
         return answer
-    return Answer(json.dumps(json.loads(text) | held, ensure_ascii=False), answer.failure)
+    return replace(answer, text=json.dumps(json.loads(text) | held, ensure_ascii=False))
