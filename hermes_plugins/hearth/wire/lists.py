@@ -1,11 +1,13 @@
 """Changing and showing the household's lists. Adding and reading are in `memory`."""
 
+from collections.abc import Sequence
 from typing import Annotated
 
 from pydantic import Field
 
+from . import list_names
 from .base import Done, Speaker, Tool, Wire
-from .memory import CONTENT_LIMIT, Reader
+from .memory import CONTENT_LIMIT, ListItemView, Reader
 from .people import Address
 
 TICK_TOOL = "list_tick"
@@ -21,6 +23,13 @@ class TickItems(Reader):
     ask_because: str = ""  # a `why.*` message; empty ticks at once
     unless_named_in: str = ""  # typed words, which spare the card if they name what is ticked
     origin: str = ""
+
+    def needs_card(self, items: Sequence[ListItemView]) -> bool:
+        if not (items and self.ask_because):
+            return False
+        if self.clear:
+            return not list_names.names_list(self.unless_named_in, items[0].list)
+        return not all(list_names.names_item(self.unless_named_in, one.text) for one in items)
 
 
 class Ticked(Wire):

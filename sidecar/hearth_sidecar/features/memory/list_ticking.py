@@ -36,7 +36,7 @@ def tick_named(tx: Transaction, access: Access, request: wire.TickItems) -> wire
         else:
             missing.append(said)
     items = list(chosen.values())
-    pending = bool(items and request.ask_because and not _were_named(items, request))
+    pending = request.needs_card(items)
     if pending:
         asking.ask(tx, access.person, _card(access, items, request), access.run)
     elif items:
@@ -80,12 +80,6 @@ def prune(tx: Transaction) -> None:
     if tx.first(ListItem, old):
         tx.delete_all(ListItem, old)
         list_messages.refresh(tx)
-
-
-def _were_named(items: list[ListItemView], request: wire.TickItems) -> bool:
-    if request.clear:
-        return list_names.names_list(request.unless_named_in, items[0].list)
-    return all(list_names.names_item(request.unless_named_in, item.text) for item in items)
 
 
 def _card(access: Access, items: list[ListItemView], request: wire.TickItems) -> Call:

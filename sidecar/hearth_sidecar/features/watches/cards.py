@@ -83,10 +83,7 @@ def _withdraw_outdated(tx: Transaction, approval: Approval, call: Call, _run: Ru
     new = _date(call)
 
     def is_outdated(other: Approval, its_call: Call) -> bool:
-        old = _date(its_call)
-        same_title = wire.title_words(old.title) == wire.title_words(new.title)
-        replaced = (new.moved and same_title) or _is_same(old, new)
-        return other.owner_id == approval.owner_id and replaced
+        return new.replaces(_date(its_call)) and other.owner_id == approval.owner_id
 
     _withdraw_dates(tx, approval, is_outdated)
 
@@ -99,14 +96,9 @@ def _withdraw_twins(tx: Transaction, approval: Approval, call: Call, _alone: boo
         return connection_id, one.preview.part if one.preview else ""
 
     def is_twin(_other: Approval, its_call: Call) -> bool:
-        return calendar_of(its_call) == calendar_of(call) and _is_same(_date(its_call), _date(call))
+        return calendar_of(its_call) == calendar_of(call) and _date(its_call).is_same(_date(call))
 
     _withdraw_dates(tx, approval, is_twin)
-
-
-def _is_same(one: wire.OfferedDate, other: wire.OfferedDate) -> bool:
-    same_start = one.start.startswith(other.start) or other.start.startswith(one.start)
-    return same_start and wire.alike(one.title, other.title)
 
 
 def _withdraw_dates(
