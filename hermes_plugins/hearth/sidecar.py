@@ -82,4 +82,6 @@ class Sidecar:
             return tool.reply.model_validate(content)
         if content["declined"] not in catalogue(SOURCE_LANGUAGE):
             raise ValueError("declined for a reason that this plugin does not know")
-        raise Declined(content["declined"], **content["params"])
+        declined = Declined(content["declined"], **content["params"])
+        declined.is_recorded = content.get("recorded", False)
+        raise declined

@@ -265,3 +265,15 @@ def test_an_owner_lowers_their_caps_by_talking_and_raises_them_by_a_card(house, 
     ana.expect("Your limits are now 30 EUR for one order")
     house.wait_until_idle()
     assert "pending" in told(house, ana, basket("a", "25"))
+
+
+def test_each_refusal_about_orders_is_audited_once(house, grocer):
+    ana, task = shopper(house), unique("task")
+    house.model.when(task, call("order_limits", per_order=1), "Tried")
+
+    house.turn(ana, "More", basket("tea", "71"), call("order_limits", per_order=71))
+    house.turn(ana, "Delegate", call("agent_delegate", tasks=[{"agent": "", "task": task}]))
+    ana.expect("OK.")
+
+    refusals = [row.rule for row in house.audit(ana) if row.event == "call.refuse"]
+    assert refusals == ["order.over_order_cap", "8.order.over_maximum", "8.order.not_here"]

@@ -82,7 +82,7 @@ class ToolGuard:
             _record_refusal(run, tool, "8.not_done")
             return results.for_model(tool, json.dumps({"error": str(problem)}), "", ())
         except Declined as declined:
-            if not declined.message.startswith("order."):  # the order guard records its own
+            if not declined.is_recorded:
                 _record_refusal(run, tool, f"8.{declined.message}")
             return _declined(declined)
         except Unavailable:

@@ -52,6 +52,7 @@ class Declined(Exception):
         super().__init__(message)
         self.message = message
         self.params = params
+        self.is_recorded = False  # as a refusal in the audit, by the sidecar itself
 
 
 def fingerprint(key: str, value: str) -> str:

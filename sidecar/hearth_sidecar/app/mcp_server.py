@@ -130,7 +130,8 @@ async def _call(caller: _Caller, params: types.CallToolRequestParams) -> types.C
     except Declined as declined:
         if not caller.is_plugin:
             return _failure(say(SOURCE_LANGUAGE, declined.message, **declined.params))
-        return _failure(declined.message, {"declined": declined.message, "params": declined.params})
+        details = {"declined": declined.message, "params": declined.params}
+        return _failure(declined.message, details | {"recorded": declined.is_recorded})
     except Exception:
         log.exception("%s failed", tool.name)
         return _failure("The sidecar failed; see its log.")

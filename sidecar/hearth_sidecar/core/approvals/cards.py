@@ -89,9 +89,10 @@ def coded_item(tx: Transaction, approver: Person, approval: Approval) -> wire.Ca
 def note_delivery(tx: Transaction, copy_id: str, message_ids: tuple[str, ...]) -> None:
     if copy := tx.db.get(CardCopy, copy_id):
         copy.delivered, copy.message_ids = True, json.dumps(message_ids)
-        for approval in records.on_card(tx, copy.card_id):
+        approvals = records.on_card(tx, copy.card_id)
+        for approval in approvals:
             events.record(tx, approval.owner_id, approval.kind, approval.id, "SURFACED")
-        if _is_settled(tx, copy.card_id):  # while this copy was on its way
+        if _are_settled(approvals):  # while this copy was on its way
             _clear_buttons(tx, copy)
 
 
@@ -126,7 +127,7 @@ def waiting_for(tx: Transaction, approver: Person) -> list[Approval]:
 
 
 def clear_buttons_if_settled(tx: Transaction, card_id: str) -> None:
-    if _is_settled(tx, card_id):
+    if _are_settled(records.on_card(tx, card_id)):
         for copy in tx.all(CardCopy, CardCopy.card_id == card_id):
             _clear_buttons(tx, copy)
 
@@ -154,8 +155,8 @@ def _delivered_to(tx: Transaction, approver: Person) -> list[CardCopy]:
     return tx.all(CardCopy, CardCopy.approver_id == approver.id, CardCopy.delivered)
 
 
-def _is_settled(tx: Transaction, card_id: str) -> bool:
-    return all(approval.state != "PENDING" for approval in records.on_card(tx, card_id))
+def _are_settled(approvals: list[Approval]) -> bool:
+    return all(approval.state != "PENDING" for approval in approvals)
 
 
 def _clear_buttons(tx: Transaction, copy: CardCopy) -> None:

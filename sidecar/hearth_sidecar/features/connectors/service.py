@@ -295,6 +295,7 @@ def _offer(
     except Declined as declined:
         whose = {"person_id": run.person_id, "agent_id": run.agent_id, "run_id": run.id}
         chain.record(tx, "call.refuse", tool=request.tool, rule=declined.message, **whose)
+        declined.is_recorded = True
         return declined
 
 
