@@ -32,6 +32,19 @@ def test_an_unpriced_model_is_capped_by_tokens_until_the_next_day(plugin, time):
     assert not stopped_by(plugin)
 
 
+def test_usage_that_comes_with_a_verdict_counts_once_and_before_the_verdict(plugin):
+    seen = plugin.open().snapshot
+    allow = {"run_id": seen.run_id, "tool": runs.MODEL_CALL, "action": "allow", "rule": "1.open"}
+    entry_id = plugin.call(runs.RECORD, version=seen.version, **allow).entry_id
+    usage = {"entry_id": entry_id, "model": "unheard-of", "tokens": {"input": 3_000_000}}
+
+    recorded = plugin.call(runs.RECORD, version=seen.version, usage=usage, **allow)
+
+    assert not recorded.entry_id and spent_limit(recorded.stale.limits, plugin.store.clock())
+    assert not plugin.call(ledger.METER, **usage).ok
+    assert max(limit.used for limit in plugin.open().snapshot.limits) == 3_000_000
+
+
 def test_a_monthly_cap_of_the_house_outlasts_the_day_and_can_be_topped_up(hearth, plugin, time):
     hearth("budget", "set", "house", "--monthly-tokens", "1000")
     spend(plugin, 1000)

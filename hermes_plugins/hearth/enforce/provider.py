@@ -168,6 +168,9 @@ def _meter(attempt: Attempt, streams_before: int, response: Any, failure: Failur
         for _ in range(reopened if live_agent.retries_unseen(mode) else 0)
     ]
     used = usage.reading(agent, mode, request, response, failure) | where
-    metering.report(run, *broken, Meter(entry_id=attempt.entry_id, **used))
-    if failure or not api_modes.tool_calls(mode, response):
-        run.wait_for_meter()  # no verdict of this run follows, and the next run must know
+    reading = Meter(entry_id=attempt.entry_id, **used)
+    if failure or broken or not api_modes.tool_calls(mode, response):
+        metering.report(run, *broken, reading)
+        run.wait_for_meter()  # no verdict of this run may follow, and the next run must know
+    else:
+        metering.report_with_verdict(run, reading)

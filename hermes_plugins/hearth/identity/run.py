@@ -14,6 +14,7 @@ from ..sidecar import Sidecar, Unavailable
 from ..wire.agents import AgentView, SkillText
 from ..wire.calls import Call
 from ..wire.household import Housemate
+from ..wire.ledger import Meter
 from ..wire.memory import Recalled
 from ..wire.notes import KeptNotes, NotePart
 from ..wire.project_views import Projects
@@ -75,6 +76,7 @@ class Run:
     busy_until: float = math.inf  # Hermes does not report the end of a turn that failed
     last_read: str = ""  # the origin of this turn's latest result from outside
     metered: threading.Event | None = None  # set once its last model call is in the ledger
+    usage: Meter | None = None  # of that call, while it waits to go with the next verdict
     _lock: threading.Lock = field(default_factory=threading.Lock)
 
     @property
@@ -103,7 +105,6 @@ class Run:
 
     def rule_on(self, tool: str, judge: Callable[[Situation], Ruling]) -> tuple[Ruling, Recorded]:
         """Judge, and have the sidecar record it. A stale snapshot is replaced and judged again."""
-        self.wait_for_meter()
         with self._lock:
             for _ in range(_MAX_STALE_SNAPSHOTS):
                 ruling = judge(self.situation())
@@ -115,8 +116,11 @@ class Run:
                     rule=ruling.rule,
                     marks=ruling.marks,
                     call=ruling.call,
+                    usage=self.usage,
                 )
                 recorded = self.sidecar.call(RECORD, decision)
+                if self.usage is decision.usage:
+                    self.usage = None
                 if recorded.marked_version:
                     marked = {"version": recorded.marked_version, "mark": ruling.marks}
                     self.snapshot = self.snapshot.model_copy(update=marked)

@@ -9,7 +9,7 @@ from .base import Done, Speaker, Tool, Wire
 from .calls import Call, Ending, State
 from .connectors import ConnectorTool
 from .household import Housemate
-from .ledger import Limit, ModelChoice
+from .ledger import Limit, Meter, ModelChoice
 from .memory import Recalled
 from .people import Address, PersonView, Stop
 from .policy import GrantView, PolicyRule
@@ -150,6 +150,7 @@ class Decision(RunRef):
     rule: str
     marks: str = ""
     call: Call | None = None  # stored for an ask, and for a write that is allowed at once
+    usage: Meter | None = None  # of the run's last model call, which is counted first
 
 
 class Recorded(Wire):

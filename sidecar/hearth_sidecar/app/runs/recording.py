@@ -36,6 +36,8 @@ _FACTS = (
 
 
 def record(tx: Transaction, decision: wire.Decision) -> wire.Recorded:
+    if decision.usage:
+        entries.meter(tx, decision.usage)  # a cap that this reaches makes the snapshot stale
     facts = tx.execute(_FACTS, {"run_id": decision.run_id}).one()
     if decision.version != snapshots.version(facts.house_version, facts.conversation_version):
         return wire.Recorded(stale=snapshots.take(tx, tx.get(Run, decision.run_id)))

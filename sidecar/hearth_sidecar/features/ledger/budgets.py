@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
+from itertools import product
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -24,13 +25,13 @@ UNITS: tuple[Unit, ...] = ("micro_usd", "tokens", "unpriced")
 USD = 1_000_000
 
 _CAPS = select(Cap).where(col(Cap.owner_id).in_(bindparam("owners")))
-_SPENT = select(Spend).where(
-    col(Spend.owner_id).in_(bindparam("owners")), col(Spend.span).in_(bindparam("spans"))
-)
+_CURRENT = col(Spend.owner_id).in_(bindparam("owners")), col(Spend.span).in_(bindparam("spans"))
+_SPENT = select(Spend).where(*_CURRENT)
 _ADD = (
     update(Spend)
-    .filter_by(owner_id=bindparam("whose"), span=bindparam("when"))
+    .where(*_CURRENT)
     .values({unit: getattr(Spend, unit) + bindparam(f"more_{unit}") for unit in UNITS})
+    .returning(col(Spend.owner_id), col(Spend.span))
 )
 _ZONE = (
     select(Person.timezone)
@@ -106,10 +107,10 @@ def charge(
     owners = (person_id,) if own_account else tuple(dict.fromkeys((person_id, HOUSE)))
     before = _limits(tx, now, owners)
     more = {f"more_{unit}": amounts[unit] for unit in UNITS}
-    for span in now.values():
-        for owner_id in owners:
-            if not tx.execute(_ADD, {"whose": owner_id, "when": span.name, **more}).rowcount:
-                tx.execute(insert(Spend), {"owner_id": owner_id, "span": span.name, **amounts})
+    names = [span.name for span in now.values()]
+    added = tx.execute(_ADD, {"owners": owners, "spans": names, **more})
+    for owner_id, name in set(product(owners, names)) - set(map(tuple, added)):
+        tx.execute(insert(Spend), {"owner_id": owner_id, "span": name, **amounts})
     for house in (False, True):
         own = [limit for limit in before if limit.house == house]
         if crossed := _first_to_cross(own, amounts, 1):

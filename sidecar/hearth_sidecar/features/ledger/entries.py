@@ -12,7 +12,7 @@ from hearth_sidecar.core.audit import chain
 from hearth_sidecar.core.runs.tables import Conversation, Errand, Run
 from hearth_sidecar.store.database import Transaction
 from hearth_sidecar.store.sealed import new_id
-from hearth_sidecar.store.tables import HOUSE
+from hearth_sidecar.store.tables import HOUSE, House
 
 from . import budgets, pricing
 from .tables import LedgerEntry
@@ -32,6 +32,7 @@ _CHANGE = update(LedgerEntry).filter_by(id=bindparam("entry_id"))
 _CLOSE = _CHANGE.filter_by(status="open").returning(
     col(LedgerEntry.run_id), col(LedgerEntry.person_id), col(LedgerEntry.own_account)
 )
+_FLAT_RATE = select(col(House.flat_rate))
 _CHANGE_LIVE_RUN = update(Run).filter_by(id=bindparam("run_id"), ended_at=None)
 
 
@@ -118,7 +119,8 @@ def _close(tx: Transaction, reading: wire.Meter) -> str | None:
         price, version = reading.micro_usd, "reported"
         if price is None:
             price, version = pricing.micro_usd(reading, tokens), pricing.VERSION
-        flat_rate = (tx.house.flat_rate and not own_account) or pricing.is_flat_rate(reading)
+        house_is_flat = tx.execute(_FLAT_RATE).scalar_one()
+        flat_rate = (house_is_flat and not own_account) or pricing.is_flat_rate(reading)
         counted = {
             "input_tokens": tokens.input,
             "output_tokens": tokens.output,
