@@ -4,7 +4,10 @@ is recorded from inside the slow step, which cannot succeed if that step holds t
 import asyncio
 import base64
 import json
+import math
+import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from sqlalchemy import event
@@ -18,9 +21,11 @@ from hearth_sidecar.core.audit import chain
 from hearth_sidecar.core.people import directory
 from hearth_sidecar.core.runs import conversations
 from hearth_sidecar.features.memory import archive, entries, index, index_cache, jobs, notes
-from hearth_sidecar.features.memory.indexer import Keeper
+from hearth_sidecar.features.memory.indexer import MODEL_VARIABLE, Keeper
 from hearth_sidecar.features.memory.tables import Memory, MemoryJob
 from hearth_sidecar.ops.backup import rotation
+from hearth_sidecar.ops.demo.loopback import wait_for
+from hearth_sidecar.store import database as store_module
 from hearth_sidecar.store import engines
 from support.memory import Member
 
@@ -149,6 +154,16 @@ def test_a_paste_writes_a_bounded_number_of_rows_and_later_addresses_still_count
     assert max(changes) < conversations.MAX_TYPED_ADDRESSES + 20
 
 
+def test_a_paste_is_written_once_though_recall_steps_aside(store, alice, changes):
+    with store.reading() as tx:
+        index_cache.loaded(tx).clear()
+
+    open_run(alice, typed_addresses=[f"{7000000000 + n}" for n in range(1000)])
+
+    first, second = filter(None, changes)
+    assert first < 20 and second > 1000
+
+
 def test_an_import_is_read_aside_and_written_in_batches(store, alice, during, changes):
     recorded = during(notes, "read")
 
@@ -179,6 +194,36 @@ def test_an_export_is_written_aside(store, alice, during):
     recorded = during(archive, "write")
 
     assert serve(store, wire.EXPORT_MEMORY, account=alice.account).ok and recorded
+
+
+def test_a_file_is_sealed_and_opened_aside(store, time, alice, during):
+    alice.remember("I like plums")
+    while_sealing = during(store_module, "encrypt")
+    serve(store, wire.EXPORT_MEMORY, account=alice.account)
+    while_opening = during(outbox.FileDelivery, "model_validate_json")
+
+    [file] = (job.work for job in serve(store, outbox.LEASE).jobs if job.work.kind == "file")
+
+    assert while_sealing and while_opening and "I like plums" in file.text
+
+
+def test_a_reader_lets_a_writer_finish_but_is_not_held_up_for_good(store, alice, monkeypatch):
+    fill(alice, 20)
+    waits, clock = [], [0.0]
+
+    class NeverFree:
+        def acquire(self, timeout):
+            waits.append(timeout)
+            clock[0] += timeout
+            return False
+
+    monkeypatch.setattr(store, "_turnstile", NeverFree())
+    monkeypatch.setattr(store_module, "time", SimpleNamespace(monotonic=lambda: clock[0]))
+
+    with store.reading() as tx:
+        assert len(index_cache.read_all(tx, alice.id)) == 20 and len(waits) == 1
+        clock[0] += 1  # of its own work
+        assert len(index_cache.read_all(tx, alice.id)) == 20 and 0.9 < sum(waits) < 1.1
 
 
 def test_now_lays_out_long_cards_aside(store, time, alice, during):
@@ -213,6 +258,58 @@ def test_the_first_turn_after_a_restart_waits_for_no_index(store, alice, during)
 
     assert recorded and first.entries and first.entries == warm.entries
     assert warm.relevant[0].title == "Fact7"
+
+
+class Awaited(threading.Event):
+    """Counts the pauses of an index's loading, without taking them."""
+
+    pauses = 0
+
+    def wait(self, timeout):
+        self.pauses += not self.is_set()
+        return self.is_set()
+
+
+@pytest.mark.parametrize(
+    ("asked_at", "is_awaited", "pauses"),
+    [(-math.inf, False, 0), (math.inf, False, index_cache.MAX_PAUSES), (math.inf, True, 0)],
+    ids=["quiet", "never quiet", "awaited"],
+)
+def test_an_index_loads_after_a_bounded_number_of_pauses(
+    store, alice, monkeypatch, asked_at, is_awaited, pauses
+):
+    fill(alice, MANY)
+    awaited, store.asked_at = Awaited(), asked_at
+    monkeypatch.setitem(index_cache._AWAITED, alice.id, awaited)
+    if is_awaited:
+        awaited.set()
+
+    with store.reading() as tx:
+        index_cache.loaded(tx).clear()
+        index_cache.preload(tx, alice.id)
+
+        assert (len(index_cache.current(tx, alice.id).entries), awaited.pauses) == (MANY, pauses)
+
+
+def test_an_import_does_not_wait_for_the_loading_of_indexes(store, alice, monkeypatch):
+    loading, may_go_on, keeper = threading.Event(), threading.Event(), Keeper(store)
+    monkeypatch.setenv(MODEL_VARIABLE, "off")
+    monkeypatch.setattr(index_cache, "preload", lambda *_: (loading.set(), may_go_on.wait()))
+    offer(alice, MANY)
+    earlier = set(threading.enumerate())
+    keeper.start()
+    try:
+        assert loading.wait(engines.WAIT_SECONDS)
+        alice.answer(True)
+        wait_for(lambda: not count(store, MemoryJob), "the import")
+    finally:
+        keeper.stop()
+        may_go_on.set()
+        for thread in set(threading.enumerate()) - earlier:
+            if thread.name == "memory":
+                thread.join()
+
+    assert alice.search("Note299")[0] == "Note299 about the garden"
 
 
 def test_a_search_after_a_restart_builds_its_index_aside(store, alice, during):

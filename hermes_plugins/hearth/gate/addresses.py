@@ -137,8 +137,11 @@ def trim_link(link: str) -> str:
 
 def typed_addresses(text: str) -> set[str]:
     """Everything in a person's own words that could later be a destination."""
-    links = links_in(text)
-    found = {*links, *_BARE_HOST.findall(text), *emails_in(text), *_HANDLE.findall(text)}
+    # None has a space in it, so of a long paste only the words that could be one are searched.
+    words = dict.fromkeys(text.replace("\n", " ").split(" "))
+    dotted = " ".join(word for word in words if "." in word or "://" in word)
+    links, handles = links_in(dotted), _HANDLE.findall(" ".join(words))
+    found = {*links, *_BARE_HOST.findall(dotted), *emails_in(dotted), *handles}
     found |= {link.partition("#")[0] for link in links}
     found |= {_PARTICLE.sub("", address) for address in found if not address.isascii()}
     return {canonical_address(address) for address in found}

@@ -104,7 +104,8 @@ def _serve(store: Store, settings: Settings) -> None:
     clock = household_clock(store, settings)
     threading.Thread(target=clock.run, name="clock", daemon=True).start()
     threading.Thread(target=store.eraser.keep_trying, name="eraser", daemon=True).start()
-    Keeper(store).start()
+    keeper = Keeper(store)
+    keeper.start()
     spaces.start()
     pruning.start(store)
     log.info("Hearth is up. Approval links start with %s", settings.public_url)
@@ -112,6 +113,7 @@ def _serve(store: Store, settings: Settings) -> None:
         asyncio.run(_listen(listeners, connectors.host, Poller(store, connectors)))
     finally:
         clock.stop()
+        keeper.stop()
         spaces.close()
 
 

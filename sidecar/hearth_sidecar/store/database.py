@@ -34,6 +34,7 @@ Result = TypeVar("Result")
 _DATA_KEY = select(DataKey).where(DataKey.owner_id == bindparam("owner_id"))
 _MAX_ASIDES = 50  # for one request; any more are computed in its transaction
 _PAUSE_SECONDS = 0.025  # after a batch; a writer in another process looks about this often
+_MAX_GIVE_WAY_SECONDS = 0.05  # at a time, since that writer may be waiting for this very reader
 
 
 class _StepAside(BaseException):
@@ -97,7 +98,7 @@ class Store:
             engines.explained(self.engine),
             Session(engines.snapshot(self.engine), autoflush=False) as session,
         ):
-            yield Transaction(self, session)
+            yield _Reader(self, session, self._turnstile)
 
     async def run(self, work: Callable[["Transaction"], Result]) -> Result:
         """One transaction, off the event loop. It is begun anew after each of its asides."""
@@ -175,6 +176,9 @@ class Transaction:
         self.db.expunge_all()  # or the rollback would empty the rows that `work` refers to
         raise _StepAside(key, work)
 
+    def give_way(self) -> None:
+        """Between two steps of slow work. A writer has nobody to give way to."""
+
     def add(self, row: Table) -> Table:
         self.db.add(row)
         return row
@@ -228,6 +232,7 @@ class Transaction:
         return encrypt(self._data_key(row.owner_id), row.place(part), data)
 
     def decrypt(self, row: OwnedRow, part: str, sealed: str) -> str:
+        self.give_way()  # every long read of personal content passes here, row by row
         return decrypt(self._data_key(row.owner_id), row.place(part), sealed).decode()
 
     def subkey(self, owner_id: str, purpose: str) -> str:
@@ -247,3 +252,20 @@ class Transaction:
                 raise Unreadable
             self._data_keys[owner_id] = self.store.keys.unwrap(row)
         return self._data_keys[owner_id]
+
+
+class _Reader(Transaction):
+    """It holds no lock, but shares the interpreter, which a writer must win back at each query."""
+
+    def __init__(self, store: Store, session: Session, turnstile: "threading.RLock") -> None:
+        super().__init__(store, session)
+        self._turnstile = turnstile
+        self._began_at, self._waited = time.monotonic(), 0.0
+
+    def give_way(self) -> None:
+        """Let a writer finish, unless half of this reader's time has gone in waiting already."""
+        now = time.monotonic()
+        if self._waited <= (now - self._began_at) / 2:
+            if self._turnstile.acquire(timeout=_MAX_GIVE_WAY_SECONDS):
+                self._turnstile.release()
+            self._waited += time.monotonic() - now

@@ -154,16 +154,18 @@ def waiting_cards(tx: Transaction, person: Person) -> Iterator[Candidate]:
             at=one.created_at,
             state="soon" if soon else "",
             urgent=holds_up,
-            make_buttons=partial(_answer_buttons, person, one.id),
+            make_buttons=partial(_answer_buttons, person, one.id, one.expires_at, bool(call.order)),
         )
 
 
-def _answer_buttons(person: Person, approval_id: str, tx: Transaction) -> tuple[Button, ...]:
-    item = cards.coded_item(tx, person, tx.get(Approval, approval_id))
-    reject = button(person, "card.reject", f"/no {item.code}")
-    if item.call.order:  # only its card approves it
+def _answer_buttons(
+    person: Person, approval_id: str, expires_at: float, is_order: bool, tx: Transaction
+) -> tuple[Button, ...]:
+    code = cards.mint_code(tx, person, approval_id, expires_at)
+    reject = button(person, "card.reject", f"/no {code}")
+    if is_order:  # only its card approves it
         return (reject,)
-    return button(person, "card.approve", f"/yes {item.code}"), reject
+    return button(person, "card.approve", f"/yes {code}"), reject
 
 
 def live_follow_ups(tx: Transaction, person: Person) -> Iterator[Candidate]:

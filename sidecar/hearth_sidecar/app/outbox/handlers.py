@@ -59,6 +59,14 @@ class Parcel:
         self.tx.db.delete(self.row)
 
 
+class _File(Parcel):
+    def work(self) -> wire.FileDelivery:
+        def opened(tx: Transaction) -> wire.FileDelivery:
+            return wire.FileDelivery.model_validate_json(tx.unseal(self.row, "work"))
+
+        return self.tx.aside(("file", self.row.id), opened)
+
+
 class _Card(Parcel):
     def work(self) -> wire.CardDelivery | None:
         return cards.mint_copy(self.tx, self.row.subject, self.row.owner_id)
@@ -155,6 +163,7 @@ class _Message(Parcel):
 _KINDS: dict[str, type[Parcel]] = {
     messages.OUTBOX_KIND: _Message,
     "card": _Card,
+    "file": _File,
     list_messages.OUTBOX_KIND: _List,
     receipts.KIND: _Receipt,
     "reminder": _Reminder,

@@ -3,6 +3,7 @@
 import json
 
 from hearth.wire import runs as wire
+from hearth.wire.memory import Recalled
 from hearth_sidecar.app.now import recent
 from hearth_sidecar.core.approvals import executing
 from hearth_sidecar.core.audit import chain
@@ -56,7 +57,10 @@ def open_turn(tx: Transaction, request: wire.OpenRun) -> wire.OpenedRun:
         *executing.outcomes(tx, run),
         *delegation.outcomes(tx, run),
     )
-    return _equipped(tx, tx.add(run), request.query).model_copy(update={"outcomes": outcomes})
+    memories = recall.for_turn(tx, tx.add(run), request.query)
+    # After recall, which may step aside and undo the thousand rows of a paste.
+    conversations.note_typed(tx, conversation, person.id, request.typed_addresses)
+    return _equipped(tx, run, memories).model_copy(update={"outcomes": outcomes})
 
 
 def open_subagent(tx: Transaction, request: wire.OpenChildRun) -> wire.OpenedRun:
@@ -83,7 +87,7 @@ def open_task(tx: Transaction, request: wire.OpenTaskRun) -> wire.OpenedRun:
 
 
 def _for_ticket(tx: Transaction, run: Run, text: str) -> wire.OpenedRun:
-    opened = _equipped(tx, run, text[: wire.QUERY_LENGTH])
+    opened = _equipped(tx, run, recall.for_turn(tx, run, text))
     accounts = directory.accounts(tx, tx.get(Person, run.person_id))
     account = next((one.id for one in accounts if not one.event_source), "")
     return opened.model_copy(update={"task": text, "account": account})
@@ -124,13 +128,12 @@ def _child(tx: Transaction, parent: Run, agent_id: str) -> Run:
     )
 
 
-def _equipped(tx: Transaction, run: Run, query: str) -> wire.OpenedRun:
+def _equipped(tx: Transaction, run: Run, memories: Recalled) -> wire.OpenedRun:
     """The run with the persona, skills and memories that its room may see."""
     agent, conversation = tx.get(Agent, run.agent_id), tx.get(Conversation, run.conversation_id)
     room = conversations.room_of(conversation)
     if agent.owner_id != run.person_id:
         conversations.mark(conversation, "persona")
-    memories = recall.for_turn(tx, run, query)
     run.memories_given = len({one.id for one in (*memories.entries, *memories.relevant)})
     run.memories_picked = json.dumps([memory.id for memory in memories.relevant])
     in_use = conversations.facts(tx, conversation, "skill")["skill"]

@@ -75,6 +75,11 @@ def view(tx: Transaction, copy: CardCopy) -> wire.CardView:
 
 
 def coded_item(tx: Transaction, approver: Person, approval: Approval) -> wire.CardItem:
+    code = mint_code(tx, approver, approval.id, approval.expires_at)
+    return wire.CardItem(call=records.call_of(tx, approval), state=approval.state, code=code)
+
+
+def mint_code(tx: Transaction, approver: Person, approval_id: str, expires_at: float) -> str:
     while True:
         # A leading digit keeps ordinary words such as "H-bombs" from looking like a code.
         tail = (secrets.choice(wire.CODE_ALPHABET) for _ in range(wire.CODE_LENGTH - 1))
@@ -82,8 +87,8 @@ def coded_item(tx: Transaction, approver: Person, approval: Approval) -> wire.Ca
         hashed = tx.fingerprint(approver.id, code)
         if tx.db.get(AnswerCode, hashed) is None:
             break
-    tx.add(AnswerCode(code_hash=hashed, approval_id=approval.id, expires_at=approval.expires_at))
-    return wire.CardItem(call=records.call_of(tx, approval), state=approval.state, code=code)
+    tx.add(AnswerCode(code_hash=hashed, approval_id=approval_id, expires_at=expires_at))
+    return code
 
 
 def note_delivery(tx: Transaction, copy_id: str, message_ids: tuple[str, ...]) -> None:

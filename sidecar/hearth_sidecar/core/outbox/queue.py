@@ -1,6 +1,6 @@
 """Durable work for the plugin. A row stays until the plugin acknowledges it."""
 
-from sqlmodel import col, select
+from sqlmodel import col, func, select
 
 from hearth.wire.outbox import SyncRoster, Work
 from hearth_sidecar.base.durations import DAY
@@ -18,19 +18,24 @@ _GIVE_UP_AFTER = 2 * DAY
 
 def enqueue(tx: Transaction, owner_id: str, work: Work) -> OutboxRow:
     row = reserve(tx, owner_id, work.kind)
-    tx.seal(row, "work", work.model_dump_json())
+
+    def sealed(tx: Transaction) -> tuple[str, str]:
+        return row.id, tx.encrypt(row, "work", work.model_dump_json())
+
+    # A file can be megabytes long. What is sealed holds only in the row that it was sealed for.
+    row.id, row.work = tx.aside((owner_id, work), sealed) if work.kind == "file" else sealed(tx)
     return row
 
 
 def reserve(tx: Transaction, owner_id: str, kind: str, subject: str = "") -> OutboxRow:
-    last = tx.first(OutboxRow, order=col(OutboxRow.position).desc())
+    last = tx.db.exec(select(func.max(OutboxRow.position))).one()
     tx.after_commit["outbox"] = tx.store.on_work
     return tx.add(
         OutboxRow(
             owner_id=owner_id,
             kind=kind,
             subject=subject,
-            position=last.position + 1 if last else 1,
+            position=(last or 0) + 1,
             created_at=tx.now,
             due_at=_AT_ONCE,
         )

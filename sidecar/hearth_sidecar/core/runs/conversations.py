@@ -1,7 +1,7 @@
 """Conversations: whose they are, what was typed in them, and the outside-text mark."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import insert
 from sqlmodel import col, select
@@ -50,15 +50,20 @@ def record_turn(
     if request.wholly_typed:
         both_typed = joined if not conversation.mark else []
         note(tx, conversation, person.id, "typed_message", [request.message_digest, *both_typed])
-    if request.typed_addresses:
-        room = MAX_TYPED_ADDRESSES - len(facts(tx, conversation, "typed")["typed"])
-        kept = request.typed_addresses[: max(room, _TYPED_ADDRESSES_ANY_TURN_MAY_ADD)]
-        note(tx, conversation, person.id, "typed", kept)
     note(tx, conversation, person.id, "attachment", request.attachments)
     if request.starter == "person":
         conversation.automatic_turns, conversation.last_spoken_at = 0, tx.now
     else:
         conversation.automatic_turns += 1
+
+
+def note_typed(
+    tx: Transaction, conversation: Conversation, person_id: str, addresses: Sequence[str]
+) -> None:
+    if addresses:
+        known = facts(tx, conversation, "typed")["typed"]
+        room = max(MAX_TYPED_ADDRESSES - len(known), _TYPED_ADDRESSES_ANY_TURN_MAY_ADD)
+        _add(tx, conversation, "typed", _hashed(tx, person_id, addresses[:room]) - known)
 
 
 def room_of(conversation: Conversation) -> Room:
@@ -78,14 +83,22 @@ def mark(conversation: Conversation, origin: str) -> None:
 def note(
     tx: Transaction, conversation: Conversation, person_id: str, kind: str, values: Iterable[str]
 ) -> None:
-    if not (values := set(values)):
-        return
+    if hashes := _hashed(tx, person_id, values):
+        known = select(ConversationFact.fingerprint).filter_by(
+            conversation_id=conversation.id, kind=kind
+        )
+        hashes -= set(tx.db.exec(known.where(col(ConversationFact.fingerprint).in_(hashes))))
+        _add(tx, conversation, kind, hashes)
+
+
+def _hashed(tx: Transaction, person_id: str, values: Iterable[str]) -> set[str]:
     key = tx.fingerprint_key(person_id)
-    hashes = {fingerprint(key, value) for value in values}
-    row = {"conversation_id": conversation.id, "kind": kind}
-    known = select(ConversationFact.fingerprint).filter_by(**row)
-    hashes -= set(tx.db.exec(known.where(col(ConversationFact.fingerprint).in_(hashes))))
+    return {fingerprint(key, value) for value in values}
+
+
+def _add(tx: Transaction, conversation: Conversation, kind: str, hashes: set[str]) -> None:
     if hashes:
+        row = {"conversation_id": conversation.id, "kind": kind}
         tx.execute(insert(ConversationFact), [row | {"fingerprint": one} for one in hashes])
     conversation.version += 1
 

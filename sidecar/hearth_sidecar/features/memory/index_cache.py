@@ -25,9 +25,9 @@ _MAX_QUICK_CHARACTERS = 100_000  # as sealed: some 600 facts, which are indexed 
 _MAX_QUICK_ROWS = 2500  # more than those characters can hold
 _ROWS_AT_ONCE = 200
 _BUSY_SECONDS = 1  # after a request, as the next of its turn is about to come
-_ENTRIES_BETWEEN_PAUSES, _PAUSE_SECONDS = 20, 0.05
+MAX_PAUSES, _PAUSE_SECONDS = 100, 0.05  # for one index, so a house that is never quiet gets it too
 _LOADING: dict[str, threading.Lock] = {}  # by owner
-_AWAITED: set[str] = set()  # the owners whose index a request is waiting for
+_AWAITED: dict[str, threading.Event] = {}  # by owner: set while a request waits for their index
 _INDEXES: WeakKeyDictionary[Store, dict[str, Index]] = WeakKeyDictionary()
 
 
@@ -77,24 +77,30 @@ def index_of(tx: Transaction, owner_id: str) -> Index:
 
 def load(tx: Transaction, owner_id: str) -> Index:
     """Slow. The index as `tx` sees the store, which replaces any other."""
-    _AWAITED.add(owner_id)
+    awaited = _AWAITED.setdefault(owner_id, threading.Event())
+    awaited.set()
     try:
         return _load(tx, owner_id, _read(tx, owner_id))
     finally:
-        _AWAITED.discard(owner_id)
+        awaited.clear()
 
 
 def preload(tx: Transaction, owner_id: str) -> None:
-    """Load an index, pausing for others' requests unless one of them needs it."""
+    """Load an index, pausing for turns that are under way unless one of them needs it."""
+    awaited = _AWAITED.setdefault(owner_id, threading.Event())
 
-    def giving_way() -> Iterator[Entry]:
-        for number, entry in enumerate(_read(tx, owner_id), 1):
-            is_busy = time.monotonic() - tx.store.asked_at < _BUSY_SECONDS
-            if is_busy and not number % _ENTRIES_BETWEEN_PAUSES and owner_id not in _AWAITED:
-                time.sleep(_PAUSE_SECONDS)
+    def is_busy() -> bool:
+        is_loading_another = any(one.is_set() for one in _AWAITED.copy().values())
+        return is_loading_another or time.monotonic() - tx.store.asked_at < _BUSY_SECONDS
+
+    def with_pauses() -> Iterator[Entry]:
+        pauses = 0
+        for entry in _read(tx, owner_id):
+            while pauses < MAX_PAUSES and is_busy() and not awaited.wait(_PAUSE_SECONDS):
+                pauses += 1
             yield entry
 
-    _load(tx, owner_id, giving_way())
+    _load(tx, owner_id, with_pauses())
 
 
 def _load(tx: Transaction, owner_id: str, entries: Iterator[Entry]) -> Index:

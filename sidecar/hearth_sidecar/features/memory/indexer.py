@@ -4,7 +4,9 @@ import logging
 import os
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from importlib.util import find_spec
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -44,12 +46,21 @@ class Keeper:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._encoder: Encoder | None = None
-        self._nudge = threading.Event()
+        # Each has a thread, so that a long import, index or embedding holds up no other.
+        steps = (self._finish_jobs, self._load_indexes, self._embed_some)
+        self._nudges: dict[Callable[[], bool | None], threading.Event] = {
+            step: threading.Event() for step in steps
+        }
+        self._stopping = False
 
     def start(self) -> None:
-        self._store.wake_keeper = self._nudge.set
-        for work in (self._keep, self._fetch_model):
+        self._store.wake_keeper = self._wake
+        for work in (*(partial(self._repeat, step) for step in self._nudges), self._fetch_model):
             threading.Thread(target=work, name="memory", daemon=True).start()
+
+    def stop(self) -> None:
+        self._stopping = True
+        self._wake()
 
     def load_model(self, name: str) -> None:
         # The matrices are too small for threads to pay, and theirs spin while Hermes needs the CPU.
@@ -60,34 +71,51 @@ class Keeper:
 
     def tick(self) -> bool:
         """Do some of what is due. True if more is left."""
-        jobs.finish_all(self._store)
-        with self._store.transaction() as tx:
-            stamps, loaded = index_cache.stamps(tx), index_cache.loaded(tx)
-            for gone in loaded.keys() - stamps:
-                del loaded[gone]
-                forget_words()
-            fresh = {owner for owner, index in loaded.items() if index.stamp == stamps[owner]}
-            stale = [owner_id for owner_id in stamps if owner_id not in fresh]
-            unembedded = [
-                owner_id
-                for owner_id, index in loaded.items()
-                if len(index.entries) != len(index.vectors or ())
-            ]
-        for owner_id in stale:
-            with self._store.reading() as tx:
-                index_cache.preload(tx, owner_id)
-        encoder, owners = self._encoder, {*stale, *unembedded}
-        return bool(encoder and sum(self._embed(encoder, owner_id) for owner_id in owners))
+        self._finish_jobs()
+        self._load_indexes()
+        return self._embed_some()
 
-    def _keep(self) -> None:
-        while True:
-            self._nudge.clear()
+    def _wake(self) -> None:
+        for nudge in self._nudges.values():
+            nudge.set()
+
+    def _repeat(self, step: Callable[[], bool | None]) -> None:
+        nudge = self._nudges[step]
+        while not self._stopping:
             try:
-                if self.tick():
+                if step():
                     continue
             except Exception:
                 log.exception("Indexing memories failed and will be tried again")
-            self._nudge.wait(_REST_SECONDS)
+            nudge.wait(_REST_SECONDS)
+            nudge.clear()
+
+    def _finish_jobs(self) -> None:
+        jobs.finish_all(self._store)
+
+    def _load_indexes(self) -> None:
+        with self._store.transaction() as tx:
+            stamps, loaded = index_cache.stamps(tx), index_cache.loaded(tx)
+            for gone in loaded.keys() - stamps:
+                loaded.pop(gone, None)
+                forget_words()
+            fresh = {
+                owner for owner, index in loaded.copy().items() if index.stamp == stamps.get(owner)
+            }
+        for owner_id in stamps:
+            if owner_id not in fresh:
+                with self._store.reading() as tx:
+                    index_cache.preload(tx, owner_id)
+
+    def _embed_some(self) -> bool:
+        if (encoder := self._encoder) is None:
+            return False
+        with self._store.reading() as tx:
+            loaded = index_cache.loaded(tx).copy()
+        owners = (
+            o for o, index in loaded.items() if len(index.entries) != len(index.vectors or ())
+        )
+        return bool(sum(self._embed(encoder, owner_id) for owner_id in owners))
 
     def _fetch_model(self) -> None:
         while self._encoder is None and (name := chosen_model()):
