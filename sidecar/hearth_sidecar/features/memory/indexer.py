@@ -6,7 +6,6 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
-from functools import partial
 from importlib.util import find_spec
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -55,8 +54,9 @@ class Keeper:
 
     def start(self) -> None:
         self._store.wake_keeper = self._wake
-        for work in (*(partial(self._repeat, step) for step in self._nudges), self._fetch_model):
-            threading.Thread(target=work, name="memory", daemon=True).start()
+        for step in self._nudges:
+            threading.Thread(target=self._repeat, args=(step,), name="memory", daemon=True).start()
+        threading.Thread(target=self._fetch_model, name="memory", daemon=True).start()
 
     def stop(self) -> None:
         self._stopping = True
