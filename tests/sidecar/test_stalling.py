@@ -23,6 +23,7 @@ from hearth_sidecar.core.runs import conversations
 from hearth_sidecar.features.memory import archive, entries, index, index_cache, jobs, notes
 from hearth_sidecar.features.memory.indexer import MODEL_VARIABLE, Keeper
 from hearth_sidecar.features.memory.tables import Memory, MemoryJob
+from hearth_sidecar.features.now_items import MAX_TEXT_CHARACTERS
 from hearth_sidecar.ops.backup import rotation
 from hearth_sidecar.ops.demo.loopback import wait_for
 from hearth_sidecar.store import database as store_module
@@ -242,6 +243,7 @@ def test_now_lays_out_long_cards_aside(store, time, alice, during):
 
     [card] = now.sections[0].items
     assert recorded and "word word" in card.text and len(card.buttons) == 2
+    assert len(card.text) == MAX_TEXT_CHARACTERS
 
 
 def test_the_first_turn_after_a_restart_waits_for_no_index(store, alice, during):

@@ -9,6 +9,8 @@ from hearth.wire.outbox import Button
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.store.database import Transaction
 
+MAX_TEXT_CHARACTERS = 13_000  # more than the plugin shows of an opened item
+
 
 @dataclass(frozen=True)
 class Candidate:

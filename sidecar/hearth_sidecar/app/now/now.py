@@ -14,7 +14,7 @@ from hearth_sidecar.base.durations import DAY, WEEK
 from hearth_sidecar.core.feedback import events
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.features.follow_ups.tables import FollowUp, NowMark, RecentConversation
-from hearth_sidecar.features.now_items import Candidate
+from hearth_sidecar.features.now_items import MAX_TEXT_CHARACTERS, Candidate
 from hearth_sidecar.store.database import Transaction
 
 from .sources import SOURCES
@@ -23,7 +23,6 @@ log = logging.getLogger(__name__)
 
 _SHOWN: dict[wire.Section, int] = dict.fromkeys(wire.SECTIONS, 10) | {"continue": 2}
 _SHOWN_ALONE = 50
-_MAX_TEXT_CHARACTERS = 13_000  # more than the plugin shows of an opened item
 _MORNING = time(9)
 _MARKS_KEPT = 90 * DAY  # past the last look at their item
 
@@ -119,7 +118,7 @@ def _read_sources(
         try:
             with tx.db.begin_nested():
                 found += [
-                    (section, replace(one, text=one.text[:_MAX_TEXT_CHARACTERS]))
+                    (section, replace(one, text=one.text[:MAX_TEXT_CHARACTERS]))
                     for one in source(tx, person)
                 ]
         except Exception:

@@ -1,5 +1,6 @@
 """Where /now comes from. A source reads records and changes none; add one to `SOURCES`."""
 
+import json
 from collections.abc import Iterator
 from functools import partial
 
@@ -18,7 +19,7 @@ from hearth_sidecar.core.people.wording import button, day_words
 from hearth_sidecar.core.runs.tables import Errand, Run
 from hearth_sidecar.features.connectors.tables import Connection
 from hearth_sidecar.features.follow_ups import follow_ups
-from hearth_sidecar.features.now_items import Candidate, Sources
+from hearth_sidecar.features.now_items import MAX_TEXT_CHARACTERS, Candidate, Sources
 from hearth_sidecar.features.reports import delivery
 from hearth_sidecar.features.research import notifications as research
 from hearth_sidecar.features.schedule import reminders
@@ -128,6 +129,8 @@ def waiting_cards(tx: Transaction, person: Person) -> Iterator[Candidate]:
     language = person.language
     for one in cards.waiting_for(tx, person):
         call = records.call_of(tx, one)
+        arguments = json.dumps(_clipped(json.loads(call.arguments)))
+        call = call.model_copy(update={"arguments": arguments})
         requester = tx.get(Person, tx.get(Card, one.card_id).requester_id)
         holds_up = one.kind not in _ONLY_PROPOSALS
         soon = holds_up and one.expires_at - tx.now < _EXPIRES_SOON
@@ -156,6 +159,15 @@ def waiting_cards(tx: Transaction, person: Person) -> Iterator[Candidate]:
             urgent=holds_up,
             make_buttons=partial(_answer_buttons, person, one.id, one.expires_at, bool(call.order)),
         )
+
+
+def _clipped(value: object) -> object:
+    """Without the ends of long texts, which are slow to lay out and would be cut off afterwards."""
+    if isinstance(value, dict):
+        return {name: _clipped(inner) for name, inner in value.items()}
+    if isinstance(value, list):
+        return list(map(_clipped, value))
+    return value[:MAX_TEXT_CHARACTERS] if isinstance(value, str) else value
 
 
 def _answer_buttons(
