@@ -25,7 +25,7 @@ from support.dokuwiki import dokuwiki
 
 ROUNDS = 60
 PARAGRAPH = "== Week {0} ==\nSome **notes** on [[wiki:week{0}|that week]].\n  * One\n  * Two\n\n"
-SECTIONS = {"short": 3, "middling": 30, "long": 200}
+PAGES = {f"weeks{n}": "".join(map(PARAGRAPH.format, range(n))) for n in (3, 30, 100, 200)}
 
 
 def browser_of(stage: Stage):
@@ -66,8 +66,8 @@ def main() -> None:
         stage.start_sidecar()
         use = browser_of(stage)
         page = stack.enter_context(chromium()).new_page(viewport={"width": 1024, "height": 768})
-        for name, count in SECTIONS.items():
-            wiki.write(f"wiki/{name}", "".join(map(PARAGRAPH.format, range(count))))
+        for name, text in PAGES.items():
+            wiki.write(f"wiki/{name}", text)
             page.goto(f"http://127.0.0.1:{wiki.port}/doku.php?id=wiki:{name}")
             use("browse__open", url=f"http://wiki.example/doku.php?id=wiki:{name}")
             direct, hosted = [], []

@@ -333,7 +333,7 @@ def test_passwords_captchas_and_payment_go_to_the_person_and_files_to_their_spac
     )
     long = f"<a href={bill}>Bill</a>{LOGIN}<button>Pay now</button><p>{'words ' * 4000}"
     seen = visit(house, ana, shop.page("/long", long))
-    assert "handoff" not in seen and "part 1 of 2" in seen["note"]
+    assert "handoff" not in seen and "part=2" in seen["note"]
     saved = do(house, ana, call("browse__follow", ref=ref_of(seen["page"], 'link "Bill"')))
     assert "€12" in house.turn(ana, "Go on", call("space_read", path=saved["path"])).results[-1]
     picture = do(house, ana, call("browse__read", screenshot=True))["file"]

@@ -1,5 +1,6 @@
 """Playwright's accessibility snapshot, without what only costs tokens."""
 
+import math
 import re
 
 _STATES = re.compile(r" \[(?:cursor=pointer|active)\]")
@@ -9,8 +10,10 @@ _REF_OF_TEXT = re.compile(
 )
 
 
-def compact(snapshot: str) -> str:
+def compact(snapshot: str, enough: float = math.inf) -> str:
+    """It may stop once it is longer than `enough`."""
     lines: list[str] = []
+    length = -1
     parents: list[int] = []  # the indents of the kept lines around this one
     hidden_at = None
     for line in snapshot.splitlines():
@@ -25,4 +28,6 @@ def compact(snapshot: str) -> str:
             # What has a pointer can be pressed, so it keeps its ref.
             lines.append(" " * len(parents) + _STATES.sub("", _REF_OF_TEXT.sub(r"\1", text)))
             parents.append(indent)
+            if (length := length + len(lines[-1]) + 1) > enough:
+                break
     return "\n".join(lines)

@@ -1,5 +1,6 @@
 """The tools that only look: open, read and follow."""
 
+import math
 import re
 import time
 from contextlib import suppress
@@ -102,22 +103,23 @@ async def _gather_assets(visit: Visit, url: str) -> None:
         visit.traffic.seen = Seen()
 
 
-async def snapshot(visit: Visit) -> str:
-    return outline.compact(await visit.page.aria_snapshot(mode="ai"))
+async def snapshot(visit: Visit, enough: float = math.inf) -> str:
+    return outline.compact(await visit.page.aria_snapshot(mode="ai"), enough)
 
 
 async def described(visit: Visit, part: int = 1) -> Result:
-    text = visit.without_secrets(await snapshot(visit))
-    parts = max(1, -(-len(text) // _PART_CHARACTERS))
-    if not 1 <= part <= parts:
-        raise Problem("INVALID_INPUT", f"`part` is from 1 to {parts} on this page.")
+    start, end = (part - 1) * _PART_CHARACTERS, part * _PART_CHARACTERS
+    whole = await snapshot(visit, end)
+    text = visit.without_secrets(whole)
+    if part < 1 or (part > 1 and len(whole) <= start):
+        raise Problem("INVALID_INPUT", f"This page has no part {part}. The first is 1.")
     seen, visit.traffic.seen = visit.traffic.seen, Seen()
-    more = [f"This is part {part} of {parts}. browse__read gives the others."] * (parts > 1)
+    more = [f"More follows: browse__read with part={part + 1}."] * (len(whole) > end)
     notes = visit.without_secrets(" ".join((*_notes(seen), *more)))
     return {
         "url": visit.without_secrets(visit.page.url[:2000]),
         **({"note": notes} if notes else {}),
-        "page": text[(part - 1) * _PART_CHARACTERS : part * _PART_CHARACTERS],
+        "page": text[start:end],
     }
 
 

@@ -1,6 +1,6 @@
 """Durable work for the plugin. A row stays until the plugin acknowledges it."""
 
-from sqlmodel import col, select
+from sqlmodel import col, func, select
 
 from hearth.wire.outbox import SyncRoster, Work
 from hearth_sidecar.base.durations import DAY
@@ -18,7 +18,12 @@ _GIVE_UP_AFTER = 2 * DAY
 
 def enqueue(tx: Transaction, owner_id: str, work: Work) -> OutboxRow:
     row = reserve(tx, owner_id, work.kind)
-    tx.seal(row, "work", work.model_dump_json())
+
+    def sealed(tx: Transaction) -> tuple[str, str]:
+        return row.id, tx.encrypt(row, "work", work.model_dump_json())
+
+    # A file can be megabytes long. What is sealed holds only in the row that it was sealed for.
+    row.id, row.work = tx.aside((owner_id, work), sealed) if work.kind == "file" else sealed(tx)
     return row
 
 
@@ -37,8 +42,7 @@ def reserve(tx: Transaction, owner_id: str, kind: str, subject: str = "") -> Out
 
 
 def last_position(tx: Transaction) -> int:
-    last = tx.first(OutboxRow, order=col(OutboxRow.position).desc())
-    return last.position if last else 0
+    return tx.db.exec(select(func.max(OutboxRow.position))).one() or 0
 
 
 def reschedule(tx: Transaction, subject: str, delay: float) -> None:
