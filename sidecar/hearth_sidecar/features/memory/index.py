@@ -52,6 +52,7 @@ class Index:
         self._total_length = 0
         self._places: dict[str, int] = {}  # in the order of writing
         self._writes = 0
+        self._standing: list[Entry] | None = None  # sorted once, and not for every turn
         for entry in entries:
             self.put(entry, earlier.terms_of(entry) if earlier else None)
 
@@ -66,7 +67,7 @@ class Index:
     def put(self, entry: Entry, found: Sequence[str] | None = None) -> None:
         """`found` are its terms, if they are known."""
         with self.lock:
-            before = self.entries.get(entry.row_id)
+            before, self._standing = self.entries.get(entry.row_id), None
             if before and before.view.revision == entry.view.revision:
                 self.entries[entry.row_id] = entry  # the same words
             else:
@@ -75,6 +76,7 @@ class Index:
 
     def drop(self, row_id: str) -> None:
         with self.lock:
+            self._standing = None
             self._drop(row_id)
 
     def all(self) -> list[Entry]:
@@ -109,6 +111,15 @@ class Index:
         """The newest entries. Ties go by id, so the order is the same after a restart."""
         found = filter(wanted, self.all())
         return sorted(found, key=lambda entry: (-entry.view.updated_at, entry.row_id))
+
+    def standing(self, wanted: Wanted, count: int) -> list[Entry]:
+        """The first entries for a turn's context: the pinned ones, and then the newest."""
+        with self.lock:
+            if self._standing is None:
+                newest = self.newest(lambda entry: entry.view.retrieval != "off")
+                self._standing = sorted(newest, key=lambda entry: entry.view.retrieval != "always")
+            in_order = self._standing
+        return list(islice(filter(wanted, in_order), count))
 
     def search(self, query: str, wanted: Wanted) -> list[Entry]:
         """Rank the entries that share a term with the query, or are close to it in meaning."""

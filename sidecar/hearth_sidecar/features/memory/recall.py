@@ -86,10 +86,10 @@ def recalled(tx: Transaction, access: Access, query: str = "") -> wire.Recalled:
             for owner_id, index in zip(owners, indexes, strict=True)
         )
         common = common or Index("")
-        newest = _standing(own, access) if own else _standing_as_stored(tx, access, count)
+        newest = own.standing(access.sees, count) if own else _standing_as_stored(tx, access, count)
         relevant = own.search(query, access.sees) if own else []
         return wire.Recalled(
-            entries=tuple(entry.view for entry in newest[:count]),
+            entries=tuple(entry.view for entry in newest),
             relevant=tuple(entry.view for entry in relevant[:_RELEVANT_FOR_A_TURN]),
             budget=budget,
             shared=sum(map(access.sees_as_housemate, common.all())),
@@ -110,11 +110,6 @@ def _aside_if_large(
 
 def _if_quick(tx: Transaction, owner_id: str) -> Index | None:
     return index_cache.load(tx, owner_id) if index_cache.is_quick_to_load(tx, owner_id) else None
-
-
-def _standing(index: Index, access: Access) -> list[Entry]:
-    newest = index.newest(lambda entry: access.sees(entry) and entry.view.retrieval != "off")
-    return sorted(newest, key=lambda entry: entry.view.retrieval != "always")
 
 
 def _standing_as_stored(tx: Transaction, access: Access, count: int) -> list[Entry]:
