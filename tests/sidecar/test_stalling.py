@@ -150,9 +150,18 @@ def test_a_paste_writes_a_bounded_number_of_rows_and_later_addresses_still_count
     pasted = open_run(alice, typed_addresses=[f"{7000000000 + n}" for n in range(8000)])
     later = open_run(alice, typed_addresses=["jo@example.org"])
 
-    assert len(pasted.snapshot.typed) == conversations.MAX_TYPED_ADDRESSES
-    assert len(later.snapshot.typed - pasted.snapshot.typed) == 1
-    assert max(changes) < conversations.MAX_TYPED_ADDRESSES + 20
+    assert pasted.snapshot.typed < later.snapshot.typed
+    assert len(later.snapshot.typed) == conversations.MAX_TYPED_ADDRESSES + 1
+    assert max(changes) < 250
+
+
+def test_a_verdict_after_a_paste_is_given_on_all_of_its_addresses(store, alice):
+    seen = open_run(alice, typed_addresses=[f"{7000000000 + n}" for n in range(1000)]).snapshot
+    call = {"tool": "web_search", "action": "allow", "rule": "6.read"}
+
+    recorded = serve(store, runs.RECORD, run_id=seen.run_id, version=seen.version, **call)
+
+    assert len(recorded.stale.typed) == 1000
 
 
 def test_a_paste_is_written_once_though_recall_steps_aside(store, alice, changes):
@@ -161,8 +170,8 @@ def test_a_paste_is_written_once_though_recall_steps_aside(store, alice, changes
 
     open_run(alice, typed_addresses=[f"{7000000000 + n}" for n in range(1000)])
 
-    first, second = filter(None, changes)
-    assert first < 20 and second > 1000
+    first, *others = filter(None, changes)
+    assert first < 20 and 1000 < sum(others) < 1050
 
 
 def test_an_import_is_read_aside_and_written_in_batches(store, alice, during, changes):

@@ -58,7 +58,7 @@ def open_turn(tx: Transaction, request: wire.OpenRun) -> wire.OpenedRun:
         *delegation.outcomes(tx, run),
     )
     memories = recall.for_turn(tx, tx.add(run), request.query)
-    # After recall, which may step aside and undo the thousand rows of a paste.
+    # After recall, which may step aside and undo a paste's many rows.
     conversations.note_typed(tx, conversation, person.id, request.typed_addresses)
     return _equipped(tx, run, memories).model_copy(update={"outcomes": outcomes})
 

@@ -17,6 +17,7 @@ from .tables import Conversation, ConversationFact, Run
 # Every snapshot carries them all. An address past these is treated as one that nobody typed.
 MAX_TYPED_ADDRESSES = 1000
 _TYPED_ADDRESSES_ANY_TURN_MAY_ADD = 50
+_BATCH = 200
 
 
 def bind(tx: Transaction, request: OpenRun, person: Person) -> Conversation | None:
@@ -60,10 +61,21 @@ def record_turn(
 def note_typed(
     tx: Transaction, conversation: Conversation, person_id: str, addresses: Sequence[str]
 ) -> None:
-    if addresses:
-        known = facts(tx, conversation, "typed")["typed"]
-        room = max(MAX_TYPED_ADDRESSES - len(known), _TYPED_ADDRESSES_ANY_TURN_MAY_ADD)
-        _add(tx, conversation, "typed", _hashed(tx, person_id, addresses[:room]) - known)
+    """Those of a long paste follow in batches, each of which makes the run's snapshot stale."""
+    if not addresses:
+        return
+    known = facts(tx, conversation, "typed")["typed"]
+    kept = addresses[: max(MAX_TYPED_ADDRESSES - len(known), _TYPED_ADDRESSES_ANY_TURN_MAY_ADD)]
+    first, *rest = (kept[at : at + _BATCH] for at in range(0, len(kept), _BATCH))
+    _add(tx, conversation, "typed", _hashed(tx, person_id, first) - known)
+
+    def note_the_rest() -> None:
+        for batch in rest:
+            with tx.store.batch() as later:
+                note(later, later.get(Conversation, conversation.id), person_id, "typed", batch)
+
+    if rest:
+        tx.after_release["typed"] = note_the_rest
 
 
 def room_of(conversation: Conversation) -> Room:
