@@ -21,6 +21,7 @@ HANDED_OVER = "Only they may do this, and they get a card for it. Say so in a li
 _PART_CHARACTERS = 20_000
 _REF = re.compile(r"(?:f\d+)?e\d+")
 _MAX_NAMED_HOSTS = 5
+_FRAME_MS = 1500
 
 
 class Reading:
@@ -104,7 +105,11 @@ async def _gather_assets(visit: Visit, url: str) -> None:
 
 
 async def snapshot(visit: Visit, enough: float = math.inf) -> str:
-    return outline.compact(await visit.page.aria_snapshot(mode="ai"), enough)
+    page = visit.page
+    if not all(frame.url for frame in page.frames):  # Playwright waits for such a frame's document
+        with suppress(Error):
+            return outline.compact(await page.aria_snapshot(mode="ai", timeout=_FRAME_MS), enough)
+    return outline.compact(await page.aria_snapshot(mode="ai"), enough)
 
 
 async def described(visit: Visit, part: int = 1) -> Result:

@@ -17,6 +17,7 @@ Event = dict[str, Any]
 Reply = tuple[str, dict[str, Any]]  # a method of Chromium's Fetch domain, and its parameters
 
 STOP: Reply = "failRequest", {"errorReason": "Aborted"}  # which leaves the present page in place
+_FAIL: Reply = "failRequest", {"errorReason": "BlockedByClient"}  # a frame then has a document
 
 _MAX_OTHER_HOSTS = 200
 _MAX_HELD = 10
@@ -60,7 +61,7 @@ class Traffic:
             return "fulfillRequest", kept
         self._note(request, verdict)
         if verdict != "pass":
-            return STOP
+            return _FAIL if verdict == "blocked" and not is_page else STOP
         is_step = bool((step := limits.step) and (follows or step.pages > 0))
         if step and is_step:
             self._approved.add(key)

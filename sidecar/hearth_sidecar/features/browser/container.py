@@ -1,5 +1,6 @@
 """One running Chromium. Its container has no network, and nothing that it writes reaches a disk."""
 
+import os
 import select
 import socket
 import uuid
@@ -113,7 +114,7 @@ def _create(api: APIClient, settings: BrowserSettings, door: Path, person: Perso
         security_opt=["no-new-privileges"],
         mem_limit=memory,
         memswap_limit=memory,
-        nano_cpus=int(settings.cpus * 1e9),
+        nano_cpus=int(min(settings.cpus, os.cpu_count() or 1) * 1e9),
         pids_limit=_MAX_THREADS,
         tmpfs={"/tmp": f"size={memory // 2},mode=1777,nosuid,nodev"},
         mounts=[Mount(_DOOR, str(door), type="bind", read_only=True)],

@@ -23,7 +23,7 @@ class BrowserSettings(BaseModel):
     at_once: int = Field(default=2, ge=1)
     idle_minutes: float = Field(default=10, gt=0)
     memory_mb: int = Field(default=1500, ge=256)
-    cpus: float = Field(default=1, ge=0.25)
+    cpus: float = Field(default=2, ge=0.25)
     also_reachable: dict[_HostAndPort, _HostAndPort] = {}  # a site that is not on the internet
 
 
