@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from docker import APIClient
-from docker.types import LogConfig, Mount
+from docker.types import Mount
 
 from hearth.wire.people import PersonView
 from hearth_sidecar.base.errors import OperatorError
@@ -106,19 +106,11 @@ def _furnish(door: Path) -> socket.socket:
 def _create(api: APIClient, settings: BrowserSettings, door: Path, person: PersonView) -> str:
     memory = settings.memory_mb * MEGABYTE
     host = api.create_host_config(
-        auto_remove=True,
-        init=True,
-        network_mode="none",
-        read_only=True,
-        cap_drop=["ALL"],
-        security_opt=["no-new-privileges"],
-        mem_limit=memory,
-        memswap_limit=memory,
+        **engine.confinement(memory),
         nano_cpus=int(min(settings.cpus, os.cpu_count() or 1) * 1e9),
         pids_limit=_MAX_THREADS,
         tmpfs={"/tmp": f"size={memory // 2},mode=1777,nosuid,nodev"},
         mounts=[Mount(_DOOR, str(door), type="bind", read_only=True)],
-        log_config=LogConfig(type="none"),
     )
     created = api.create_container(
         settings.image,

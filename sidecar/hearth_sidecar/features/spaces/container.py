@@ -13,7 +13,7 @@ from typing import Any
 
 from docker import APIClient
 from docker.errors import APIError
-from docker.types import LogConfig, Mount
+from docker.types import Mount
 
 from hearth.wire.spaces import ARTIFACTS, WORKSPACE
 
@@ -222,14 +222,7 @@ def _create(
     mounted = {**read_only, ARTIFACTS: space.artifacts, OUTPUTS: space.outputs, **writable}
     memory = settings.memory_mb * MEGABYTE
     host = api.create_host_config(
-        auto_remove=True,
-        init=True,
-        network_mode="none",
-        read_only=True,
-        cap_drop=["ALL"],
-        security_opt=["no-new-privileges"],
-        mem_limit=memory,
-        memswap_limit=memory,
+        **engine.confinement(memory),
         nano_cpus=int(settings.cpus * 1e9),
         pids_limit=settings.processes,
         tmpfs={"/tmp": f"size={memory // 4},mode=1777,exec,nosuid,nodev"},
@@ -237,7 +230,6 @@ def _create(
             Mount(inside, str(path), type="bind", read_only=inside not in writable)
             for inside, path in mounted.items()
         ],
-        log_config=LogConfig(type="none"),
     )
     created = api.create_container(
         settings.image,

@@ -11,6 +11,7 @@ from typing import Any
 from docker import APIClient
 from docker.errors import DockerException, NotFound
 from docker.transport import UnixHTTPAdapter
+from docker.types import LogConfig
 
 from hearth_sidecar.base.errors import OperatorError
 from hearth_sidecar.base.home import Home
@@ -63,6 +64,21 @@ def open_stream(address: str, path: str, body: str = "") -> socket.socket:
         raise
     stream.settimeout(None)
     return stream
+
+
+def confinement(memory_bytes: int) -> dict[str, Any]:
+    """The host settings that every container of Hearth's has."""
+    return {
+        "auto_remove": True,
+        "init": True,
+        "network_mode": "none",
+        "read_only": True,
+        "cap_drop": ["ALL"],
+        "security_opt": ["no-new-privileges"],
+        "mem_limit": memory_bytes,
+        "memswap_limit": memory_bytes,
+        "log_config": LogConfig(type="none"),
+    }
 
 
 def check(api: APIClient, address: str, image: str) -> None:
