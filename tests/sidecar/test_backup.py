@@ -19,7 +19,7 @@ from hearth_sidecar.base.home import Home
 from hearth_sidecar.core.approvals import cards
 from hearth_sidecar.core.approvals.tables import Approval
 from hearth_sidecar.core.audit import chain
-from hearth_sidecar.core.backup_file import packing, recovery_key, writing
+from hearth_sidecar.core.backup_file import layout, packing, recovery_key, writing
 from hearth_sidecar.core.household import open_store
 from hearth_sidecar.core.people import membership
 from hearth_sidecar.core.people.tables import Invite
@@ -299,7 +299,7 @@ def test_a_restore_that_cannot_work_says_why_and_changes_nothing(store, home, fi
         ("damaged or incomplete", good[:999] + bytes([good[999] ^ 1]) + good[1000:]),
         ("not a backup", b""),
         ("not a backup", pyrage.encrypt(b"a letter", [recovery_key.recipient(home)])),
-        ("newer Hearth", forged(home, format=3)),
+        ("newer Hearth", forged(home, format=layout.FORMAT + 1)),
     ):
         file.write_bytes(data)
         with pytest.raises(SystemExit, match=cause):

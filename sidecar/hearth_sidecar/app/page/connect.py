@@ -195,9 +195,11 @@ class ConnectPage:
                 draft.values[one.key] = next(iter(choices))
 
     async def _ask_connector(self, draft: Draft, tool: str) -> Answer:
-        answer = await self._service.try_credentials(
-            draft.token, draft.connector, draft.values, tool, draft.person_id
-        )
+        trial = (draft.token, draft.connector, draft.values, tool)
+        if draft.connector.manifest.owner_browser_origins:
+            answer = await self._service.try_with_browser(draft.person_id, *trial)
+        else:
+            answer = await self._service.try_credentials(*trial)
         if answer.failure:
             rejected = answer.failure == "credential_rejected"
             detail = translations.error_words(draft.connector.manifest, answer, draft.language)

@@ -145,19 +145,23 @@ class ConnectorService:
         return await self.store.run(lambda tx: sharing.finish(tx, request, listed))
 
     async def try_credentials(
-        self, key: str, connector: Accepted, values: dict[str, str], tool: str, person_id: str = ""
+        self, key: str, connector: Accepted, values: dict[str, str], tool: str
     ) -> Answer:
         """Call a verify or options tool with credentials that are not stored yet."""
-        if not connector.unchanged:
-            return _CHANGED
+        return await self._try(key, connector, values, tool, connector.launch(values))
+
+    async def try_with_browser(
+        self, person_id: str, key: str, connector: Accepted, values: dict[str, str], tool: str
+    ) -> Answer:
+        """The same, for a connector that borrows this person's browser."""
         launch, send = connector.launch(values), partial(self._try, key, connector, values, tool)
-        if person_id and connector.manifest.owner_browser_origins:
-            return await self.browsers.call(person_id, "", key, connector.manifest, launch, send)
-        return await send(launch)
+        return await self.browsers.call(person_id, "", key, connector.manifest, launch, send)
 
     async def _try(
         self, key: str, connector: Accepted, values: dict[str, str], tool: str, launch: Launch
     ) -> Answer:
+        if not connector.unchanged:
+            return _CHANGED
         try:
             result = await self.host.write(key, launch, tool, {})
         except Unauthorized:
