@@ -84,11 +84,12 @@ def main() -> None:
         stage.start_sidecar()
         use, size = browser_of(stage), {"width": 1024, "height": 768}
         page = stack.enter_context(chromium()).new_page(viewport=size, ignore_https_errors=True)
+        page.set_default_timeout(1500)  # as the connector waits for a frame with no document
         print("| Page | Snapshot | Playwright | Hearth | Times |")
         found = []
         for number, (name, html) in enumerate(pages.items()):
             url = site.page(f"/{number}", html, Content_Security_Policy=LOADS_NOTHING)
-            page.goto(f"https://127.0.0.1:{site.port}/{number}")
+            page.goto(f"https://127.0.0.1:{site.port}/{number}", timeout=30_000)
             use("browse__open", url=url)
             found.append(compare(page, use, name))
     ratios, sizes = zip(*found, strict=True)
