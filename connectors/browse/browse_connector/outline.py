@@ -3,7 +3,6 @@
 import math
 import re
 
-_STATES = re.compile(r" \[(?:cursor=pointer|active)\]")
 _WRAPPER = re.compile(r"- (?:generic|list|listitem|rowgroup|separator)(?: \[ref=\w+\])?:?")
 _REF_OF_TEXT = re.compile(
     r"^(- (?:generic|listitem|paragraph|row|code|strong|emphasis|img)\b[^[]*) \[ref=\w+\](?=:|$)"
@@ -25,9 +24,15 @@ def compact(snapshot: str, enough: float = math.inf) -> str:
         while parents and parents[-1] >= indent:
             parents.pop()
         if hidden_at is None and not _WRAPPER.fullmatch(text):
-            # What has a pointer can be pressed, so it keeps its ref.
-            lines.append(" " * len(parents) + _STATES.sub("", _REF_OF_TEXT.sub(r"\1", text)))
+            lines.append(" " * len(parents) + _plain(text))
             parents.append(indent)
             if (length := length + len(lines[-1]) + 1) > enough:
                 break
     return "\n".join(lines)
+
+
+def _plain(line: str) -> str:
+    """What has a pointer can be pressed, so it keeps its ref."""
+    if found := _REF_OF_TEXT.match(line):
+        return found[1] + line[found.end() :]
+    return line.replace(" [cursor=pointer]", "").replace(" [active]", "")

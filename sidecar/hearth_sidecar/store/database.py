@@ -188,6 +188,11 @@ class Transaction:
         self._held.append(row)
         return row
 
+    def held(self, rows: list[Table]) -> list[Table]:
+        """These rows, which `get` then finds without a query."""
+        self._held += rows
+        return rows
+
     def all(self, table: type[Table], *where: Any, order: Any = None) -> list[Table]:
         return list(self.db.exec(select(table).where(*where).order_by(order)))
 

@@ -17,6 +17,7 @@ PROXIES = f"http=127.0.0.1:{PROXY_PORT};https=127.0.0.1:{PROXY_PORT};socks=127.0
 CHROMIUM = f"""chromium --headless --no-sandbox --disable-gpu --disable-dev-shm-usage --no-first-run
     --user-data-dir=/tmp/profile --remote-debugging-port={DEVTOOLS_PORT}
     --proxy-server={PROXIES} --proxy-bypass-list=<-loopback> --disable-quic
+    --disable-field-trial-config --disable-background-timer-throttling
     --disable-background-networking --disable-component-update --disable-sync --disable-breakpad
     --disable-back-forward-cache --disable-renderer-backgrounding --password-store=basic
     --disable-backgrounding-occluded-windows --disable-features=Prerender2,Reporting about:blank"""

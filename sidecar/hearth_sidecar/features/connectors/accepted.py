@@ -83,7 +83,7 @@ def model_name(connector_id: str, tool: str) -> str:
 
 
 def all_accepted(tx: Transaction) -> list[Accepted]:
-    return [of(row) for row in tx.all(Connector, order=Connector.id)]
+    return [of(row) for row in tx.held(tx.all(Connector, order=Connector.id))]
 
 
 def browser_driver(tx: Transaction) -> Accepted | None:

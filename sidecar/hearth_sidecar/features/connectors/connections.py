@@ -41,7 +41,7 @@ def visible_to(tx: Transaction, person_id: str) -> list[Connection]:
         or_(Connection.owner_id == person_id, Connection.shared),
         order=col(Connection.created_at),
     )
-    return [one for one in found if tx.get(Person, one.owner_id).status == "active"]
+    return [one for one in tx.held(found) if tx.get(Person, one.owner_id).status == "active"]
 
 
 def usable(

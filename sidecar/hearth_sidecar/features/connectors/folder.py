@@ -80,8 +80,8 @@ def _folder_hash(path: Path) -> tuple[str, frozenset[str]]:
     for directory, folders, files in os.walk(path, followlinks=True):
         folders[:] = sorted(name for name in folders if name not in _NOT_CONTENT)
         for name in sorted(files):
-            status = Path(directory, name).stat()
-            stamps.append((f"{directory}/{name}", status.st_size, status.st_ctime_ns))
+            status = os.stat(file := f"{directory}/{name}")  # noqa: PTH116 (on every call)
+            stamps.append((file, status.st_size, status.st_ctime_ns))
     return _hash_of(path, tuple(stamps))
 
 
