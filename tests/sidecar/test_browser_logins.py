@@ -1,4 +1,4 @@
-"""What the sidecar keeps of a browser, and whom it lets have that. None of it needs Docker."""
+"""What the sidecar keeps of a browser, and whom it lets have that."""
 
 import asyncio
 import json
@@ -15,7 +15,7 @@ from hearth_sidecar.core.backup_file import recovery_key
 from hearth_sidecar.core.household import open_store
 from hearth_sidecar.core.people import directory
 from hearth_sidecar.core.runs.tables import Conversation
-from hearth_sidecar.features.browser import logins, settings
+from hearth_sidecar.features.browser import container, logins, settings
 from hearth_sidecar.features.browser.access import Access
 from hearth_sidecar.features.browser.proxy import SiteProxy
 from hearth_sidecar.features.browser.relay import Relay
@@ -26,6 +26,7 @@ from hearth_sidecar.features.connectors.service import ConnectorService
 from hearth_sidecar.features.connectors.tables import Connection, FormLink
 from hearth_sidecar.ops.backup import restoring
 from hearth_sidecar.ops.doctor.browser import browser as doctor
+from support import docker_engine, personal_browser
 from support.house import files_holding
 
 STATE = '{"cookies": "alices-cookie"}'
@@ -149,3 +150,17 @@ def test_without_docker_a_call_and_doctor_say_why_there_is_no_browser(
     assert "logins are kept" in hearth("browser", "off") and "Alice" in hearth("browser", "list")
     hearth("connector", "remove", "browse")
     assert "Off." in str(doctor(store))
+
+
+@pytest.mark.long
+def test_an_image_is_tried_before_the_browser_is_switched_on(store, home, hearth, docker):
+    personal_browser.add_image(docker)
+    with pytest.raises(SystemExit, match="Chromium does not run in"):
+        hearth("browser", "use", docker_engine.IMAGE, "--engine", docker.address)
+    assert settings.load(home) is None
+
+    said = apart(hearth, "browser", "use", personal_browser.IMAGE, "--engine", docker.address)
+
+    assert "Accepted browse" in said and "The browser is on" in said
+    assert "Chromium started" in str(doctor(store))
+    assert not any(container.doors(home).iterdir())
