@@ -61,7 +61,7 @@ class Lending:
             try:
                 await self._check_screen(person_id)
                 if manifest.browser_driver:
-                    holder = f"{key} {conversation_id}"
+                    holder = _driver_in(conversation_id)
                     await self._make_way(person_id, holder)
                     start = partial(self._held_by, person_id, holder)
                 else:
@@ -85,7 +85,7 @@ class Lending:
         """Do what a person asks at the screen, which is theirs from now until they hand it back."""
         person_id = permit.person_id
         is_driver = permit.connector.manifest.browser_driver
-        holder = f"{permit.server_key} {permit.conversation_id}" if is_driver else approval_id
+        holder = _driver_in(permit.conversation_id) if is_driver else approval_id
         async with self._locks[person_id]:
             if not self.has_screen(person_id, approval_id):
                 await self._check_screen(person_id)
@@ -226,6 +226,11 @@ class Lending:
             yield replace(launch, variables=launch.variables | address)
         finally:
             access.is_in_call = False
+
+
+def _driver_in(conversation_id: str) -> str:
+    """The driver as a holder. The screen names the same one, and so finds its page still open."""
+    return f"driver {conversation_id}"
 
 
 def _must_end(person_id: str, screen_for: str, tx: Transaction) -> bool:
