@@ -17,6 +17,11 @@ import pathlib, sys
 from gateway.control_socket import reload_gateway_plugins
 reload_gateway_plugins(pathlib.Path(sys.argv[1]))
 """
+SKIP_ONCE = """
+if os.path.exists({trap!r}):
+    os.remove({trap!r})
+    raise RuntimeError("dictionary changed size during iteration")
+"""
 
 
 @pytest.fixture(scope="module")
@@ -74,6 +79,36 @@ def test_a_reload_timed_against_a_write_sends_nothing(house):
     bob.tap(house.card(bob, mail(later)), "Approve")
     bob.expect("Done")
     assert len(house.sent(later)) == 1 and not house.sent(subject)
+
+
+def test_a_plugin_that_hermes_skips_once_is_loaded_before_anyone_is_heard(house):
+    house.kill("gateway")
+    trap = house.root / "skip-once"
+    trap.touch()
+    with (house.hermes_home / "plugins/hearth/__init__.py").open("a") as entry:
+        entry.write(SKIP_ONCE.format(trap=str(trap)))
+
+    house.start()
+
+    alice, subject = house.person(), unique()
+    alice.tap(house.card(alice, mail(subject)), "Approve")
+    alice.expect("Done")
+    assert len(house.sent(subject)) == 1 and not trap.exists()
+
+
+@pytest.mark.parametrize("broken", ["__init__.py", "plugin.yaml"])
+def test_a_gateway_does_not_connect_without_the_plugin(house, broken):
+    house.kill("gateway")
+    file, polls = house.hermes_home / "plugins/hearth" / broken, house.telegram.polls
+    whole = file.read_text()
+    file.write_text("[(")
+
+    with pytest.raises(RuntimeError, match="Hermes did not load Hearth"):
+        house.start_gateway()
+
+    file.write_text(whole)
+    house.kill("gateway")
+    assert house.telegram.polls == polls
 
 
 def test_a_plugin_that_loads_too_slowly_answers_nobody(house):

@@ -35,6 +35,12 @@ from .web import RemoteServices
 
 _numbers = itertools.count(1001)
 EVENT_SECRET = "event-route-secret"
+# Newer Hermes's terminal skips a plugin if threads switch at the wrong moment (docs/hermes.md).
+ONE_THREAD_AT_A_TIME = """
+import sys
+if {"-z", "chat"} & set(sys.orig_argv):
+    sys.setswitchinterval(5)
+"""
 
 
 def unique(word="cue"):
@@ -93,6 +99,8 @@ class House(Stage):
         if self.hermes_command != hermes_env.folder() / "bin" / "hermes":
             self.add_plugin("home-stand-in", home_assistant_plugin)
         super().set_up_hermes()
+        with (self.root / "site" / "sitecustomize.py").open("a") as startup:
+            startup.write(ONE_THREAD_AT_A_TIME)
 
     def hermes_source(self, file):
         """The text of one of Hermes's files, or "" where this Hermes has none."""

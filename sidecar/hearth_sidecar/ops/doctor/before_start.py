@@ -44,7 +44,7 @@ def before_start(home: Home) -> Iterator[Finding]:
 def _plugin_files(home: Home, settings: Settings, hermes: HermesHome) -> Finding:
     if outdated := bundle.outdated_files(hermes.path):
         raise OperatorError(f"The plugin's files are missing or changed: {some(outdated)}.")
-    file = hermes.path / "plugins" / "hearth" / CONNECTION_FILE
+    file = hermes.path / bundle.PLUGIN / CONNECTION_FILE
     try:
         connection = ConnectionFile.model_validate_json(read_text(file))
     except ValueError:

@@ -8,10 +8,14 @@ from hearth import wire
 from hearth.wire.install import ConnectionFile
 from hearth.wire.languages import LANGUAGES
 from hearth_sidecar.base.errors import OperatorError
+from hearth_sidecar.base.files import write_private
 from hearth_sidecar.base.home import Home, Settings, checked_url
+
+PLUGIN, HOOK = Path("plugins", "hearth"), Path("hooks", "hearth")
 
 _PACKAGE = Path(__file__).parents[2]
 _PLUGIN_SOURCE = Path(wire.__file__).parent.parent
+_STARTUP_HOOK = _PLUGIN_SOURCE / "hermes" / "startup_hook"
 _LOCALES = {
     "root",
     *(part.replace("-", "_") for code in LANGUAGES for part in (code, code.split("-")[0])),
@@ -44,14 +48,16 @@ def connection(home: Home, settings: Settings) -> ConnectionFile:
 
 def outdated_files(hermes_home: Path) -> list[str]:
     """The files of the installed plugin that are missing, or differ from this release's."""
-    installed = hermes_home / "plugins" / "hearth"
     return sorted(
         str(name)
-        for name, source in _plugin_files().items()
-        if not (
-            (installed / name).is_file() and (installed / name).read_bytes() == source.read_bytes()
-        )
+        for folder, files in ((hermes_home / PLUGIN, _plugin_files()), (hermes_home, _hook_files()))
+        for name, source in files.items()
+        if not ((folder / name).is_file() and (folder / name).read_bytes() == source.read_bytes())
     )
+
+
+def _hook_files() -> dict[Path, Path]:
+    return {HOOK / name: _STARTUP_HOOK / name for name in ("handler.py", "HOOK.yaml")}
 
 
 def _plugin_files() -> dict[Path, Path]:
@@ -75,7 +81,7 @@ def build(out: Path, mcp_url: str) -> None:
         mcp_url = checked_url(mcp_url)
     except ValueError as error:
         raise OperatorError(f"--mcp-url: {error}") from None
-    is_bundle = (out / "plugins" / "hearth").is_dir() and not (out / wire.TOKEN_FILE).exists()
+    is_bundle = (out / PLUGIN).is_dir() and not (out / wire.TOKEN_FILE).exists()
     if out.exists() and any(out.iterdir()) and not (is_bundle and len(list(out.iterdir())) <= 3):
         raise OperatorError(f"{out} is not empty. Name a new folder.")
     shutil.copytree(template_folder(), out, dirs_exist_ok=True)
@@ -84,7 +90,7 @@ def build(out: Path, mcp_url: str) -> None:
 
 def place_plugin(hermes_home: Path, connection: ConnectionFile) -> None:
     """Copy aside, then swap, so that Hermes never finds half a plugin."""
-    target, draft = hermes_home / "plugins" / "hearth", hermes_home / ".hearth-plugin-draft"
+    target, draft = hermes_home / PLUGIN, hermes_home / ".hearth-plugin-draft"
     shutil.rmtree(draft, ignore_errors=True)
     for name, source in _plugin_files().items():
         (draft / name).parent.mkdir(parents=True, exist_ok=True)
@@ -93,3 +99,9 @@ def place_plugin(hermes_home: Path, connection: ConnectionFile) -> None:
     target.parent.mkdir(exist_ok=True)
     shutil.rmtree(target, ignore_errors=True)
     draft.rename(target)
+
+
+def place_hook(hermes_home: Path) -> None:
+    (hermes_home / HOOK).mkdir(parents=True, exist_ok=True)
+    for name, source in _hook_files().items():
+        write_private(hermes_home / name, source.read_bytes())

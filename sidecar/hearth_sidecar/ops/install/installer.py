@@ -73,6 +73,7 @@ def install(
         write_private(soul, bundle.soul())
     write_private(hermes.path / TOKEN_FILE, home.mcp_token(create=True) + "\n")
     bundle.place_plugin(hermes.path, bundle.connection(home, settings))
+    bundle.place_hook(hermes.path)
     if made:
         back_up(home, config)
         config.save()

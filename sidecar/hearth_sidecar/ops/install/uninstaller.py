@@ -15,7 +15,7 @@ from hearth_sidecar.hermes import changes
 from hearth_sidecar.hermes.hermes_home import HermesHome
 from hearth_sidecar.hermes.record import Record
 
-from . import installer, leftovers, review, separate_home, services, template
+from . import bundle, installer, leftovers, review, separate_home, services, template
 from .ports import is_free
 
 
@@ -103,12 +103,12 @@ def _untouched_original(home: Home, config: YamlFile, record: Record) -> Path | 
 
 
 def _remove_files(hermes: HermesHome, record: Record) -> None:
-    plugin, soul = hermes.path / "plugins" / "hearth", hermes.path / "SOUL.md"
-    if plugin.exists():
-        shutil.rmtree(plugin)
+    ours, soul = (hermes.path / bundle.HOOK, hermes.path / bundle.PLUGIN), hermes.path / "SOUL.md"
+    for folder in filter(Path.exists, ours):
+        shutil.rmtree(folder)
     (hermes.path / TOKEN_FILE).unlink(missing_ok=True)
     if soul.exists() and record.soul and digest(read_text(soul)) == record.soul:
         soul.unlink()
-    for folder in (template.workspace(hermes), plugin.parent):
+    for folder in (template.workspace(hermes), *(one.parent for one in ours)):
         with suppress(OSError):  # unless something else lives there
             folder.rmdir()

@@ -1,0 +1,3 @@
+name: hearth
+description: Ends the gateway if Hermes has skipped Hearth's plugin.
+events: ["gateway:startup"]

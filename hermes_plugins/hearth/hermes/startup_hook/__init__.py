@@ -1,0 +1,1 @@
+"""A gateway hook, which install copies to `hooks/hearth` in the Hermes home."""

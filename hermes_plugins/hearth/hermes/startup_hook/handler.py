@@ -1,0 +1,40 @@
+"""End the gateway if Hermes has skipped the plugin, before any of the plugin's code could object.
+
+Newer Hermes loads plugins while another thread is still importing, and now and then drops one for
+that. It loads gateway hooks afterwards, by other code, and before a platform connects. This file
+runs alone, so it imports only the standard library."""
+
+import os
+import sys
+from importlib import import_module
+
+
+def handle(*_: object) -> None:
+    try:
+        if not (cause := _load(again=False) and _load(again=True)):
+            return
+    except Exception as error:
+        cause = repr(error)
+    try:
+        print(
+            f"Hermes did not load Hearth, so it stops rather than run unguarded: {cause}. "
+            "Run `hearth install` again, or `hearth uninstall`.",
+            file=sys.__stderr__,
+            flush=True,
+        )
+    finally:
+        os._exit(1)
+
+
+def _load(again: bool) -> str:
+    """Load the plugins, and return why Hearth's is not among them."""
+    plugins = import_module("hermes_cli.plugins")
+    plugins.discover_plugins(force=again)
+    for plugin in plugins.get_plugin_manager().list_plugins():
+        if plugin["name"] == "hearth":
+            return "" if plugin["enabled"] else str(plugin["error"])
+    return "the plugin's folder is missing"
+
+
+if not __package__:  # Hermes is loading the hook; its startup event comes after the first messages
+    handle()
