@@ -40,6 +40,7 @@ ONE_THREAD_AT_A_TIME = """
 import sys
 if {"-z", "chat"} & set(sys.orig_argv):
     sys.setswitchinterval(5)
+    sys.setswitchinterval = lambda seconds: None
 """
 
 
