@@ -11,13 +11,13 @@ from hearth_sidecar.core.household import open_store
 from hearth_sidecar.core.people import membership
 from hearth_sidecar.features.memory import entries, index_cache, recall
 from hearth_sidecar.features.memory.access import Access
-from hearth_sidecar.features.memory.indexer import Keeper
+from hearth_sidecar.features.memory.indexer import Indexer
 
 
 class ScratchMemory:
     def __init__(self, folder: Path) -> None:
         self.store = open_store(Home(folder))
-        self.keeper = Keeper(self.store)
+        self.indexer = Indexer(self.store)
         with self.store.transaction() as tx:
             self.person = membership.add_person(tx, "Reader", "admin")
 
@@ -31,8 +31,8 @@ class ScratchMemory:
         return ids
 
     def embed(self, model: str) -> None:
-        self.keeper.load_model(model)
-        while self.keeper.tick():
+        self.indexer.load_model(model)
+        while self.indexer.tick():
             pass
 
     def search(self, query: str) -> list[str]:

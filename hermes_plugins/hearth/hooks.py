@@ -157,11 +157,11 @@ def _always(answer: str) -> Callable[..., str]:
     return lambda *_args, **_kwargs: answer
 
 
-def _quietly(errand: Callable[[], object]) -> None:
+def _quietly(call: Callable[[], object]) -> None:
     """For a call to the sidecar that it can do without."""
 
     def run() -> None:
         with suppress(Unavailable):
-            errand()
+            call()
 
-    threading.Thread(target=run, name="hearth-errand", daemon=True).start()
+    threading.Thread(target=run, name="hearth-quiet-call", daemon=True).start()

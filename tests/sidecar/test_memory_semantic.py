@@ -4,7 +4,7 @@ import pytest
 
 from hearth.wire import memory as wire
 from hearth_sidecar.features.memory import index_cache
-from hearth_sidecar.features.memory.indexer import DEFAULT_MODEL, Keeper
+from hearth_sidecar.features.memory.indexer import DEFAULT_MODEL, Indexer
 from hearth_sidecar.features.memory.tables import Memory
 from support.house import files_holding
 from support.memory import Member
@@ -13,17 +13,17 @@ pytest.importorskip("onnxruntime", reason="the `semantic` extra is not installed
 
 
 def test_meaning_is_searched_once_the_model_is_there_and_follows_every_write(store, home):
-    alice, bob, keeper = Member(store, "Alice"), Member(store, "Bob"), Keeper(store)
+    alice, bob, indexer = Member(store, "Alice"), Member(store, "Bob"), Indexer(store)
     car, dentist = map(alice.remember, ("Owns a blue Toyota", "The dentist is on Friday"))
     for fact in ("Likes jazz", "강아지 이름은 콩이", "우유를 좋아해"):
         alice.remember(fact)
     assert alice.search("which car") == [] and alice.search("toyota")
 
     def catch_up():
-        while keeper.tick():
+        while indexer.tick():
             pass
 
-    keeper.load_model(DEFAULT_MODEL)
+    indexer.load_model(DEFAULT_MODEL)
     catch_up()
 
     assert alice.search("which car")[0] == "Owns a blue Toyota" and not bob.search("which car")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hearth.wire import memory as wire
 from hearth.wire.base import Declined
 from hearth_sidecar.features.memory import entries, index_cache
-from hearth_sidecar.features.memory.indexer import Keeper
+from hearth_sidecar.features.memory.indexer import Indexer
 from hearth_sidecar.features.memory.tables import ListItem, Memory, MemoryRevision
 from support.house import files_holding
 from support.memory import Member
@@ -90,7 +90,7 @@ def test_removing_a_person_in_another_process_evicts_all_of_theirs(alice, bob, s
     assert bob.search(household=True) and alice.search("bins")
 
     hearth("person", "remove", "Alice", "--yes")
-    Keeper(store).tick()
+    Indexer(store).tick()
 
     with store.transaction() as tx:
         held = [e.view.content for i in index_cache.loaded(tx).values() for e in i.entries.values()]

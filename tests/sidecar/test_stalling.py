@@ -21,7 +21,7 @@ from hearth_sidecar.core.audit import chain
 from hearth_sidecar.core.people import directory
 from hearth_sidecar.core.runs import conversations
 from hearth_sidecar.features.memory import archive, entries, index, index_cache, jobs, notes
-from hearth_sidecar.features.memory.indexer import MODEL_VARIABLE, Keeper
+from hearth_sidecar.features.memory.indexer import MODEL_VARIABLE, Indexer
 from hearth_sidecar.features.memory.tables import Memory, MemoryJob
 from hearth_sidecar.features.now_items import MAX_TEXT_CHARACTERS
 from hearth_sidecar.ops.backup import rotation
@@ -189,11 +189,11 @@ def test_an_import_is_read_aside_and_written_in_batches(store, alice, during, ch
 @pytest.mark.parametrize(("approve", "left"), [(True, MANY), (False, 0)])
 def test_an_answered_import_is_finished_after_a_crash(store, alice, approve, left):
     offer(alice, MANY)
-    store.wake_keeper = lambda: None  # the sidecar dies before its keeper wakes
+    store.wake_indexer = lambda: None  # the sidecar dies before its indexer wakes
     alice.answer(approve)
     assert alice.search() == []
 
-    Keeper(store).tick()
+    Indexer(store).tick()
 
     assert alice.call(wire.SEARCH_MEMORY).total == count(store, Memory) == left
     assert count(store, MemoryJob) == 0
@@ -264,7 +264,7 @@ def test_the_first_turn_after_a_restart_waits_for_no_index(store, alice, during)
     with store.reading() as tx:
         assert index_cache.current(tx, alice.id) is None
     recorded = during(index, "terms")
-    Keeper(store).tick()
+    Indexer(store).tick()
     warm = open_run(alice, query="Fact7").memories
 
     assert recorded and first.entries and first.entries == warm.entries
@@ -303,18 +303,18 @@ def test_an_index_loads_after_a_bounded_number_of_pauses(
 
 
 def test_an_import_does_not_wait_for_the_loading_of_indexes(store, alice, monkeypatch):
-    loading, may_go_on, keeper = threading.Event(), threading.Event(), Keeper(store)
+    loading, may_go_on, indexer = threading.Event(), threading.Event(), Indexer(store)
     monkeypatch.setenv(MODEL_VARIABLE, "off")
     monkeypatch.setattr(index_cache, "preload", lambda *_: (loading.set(), may_go_on.wait()))
     offer(alice, MANY)
     earlier = set(threading.enumerate())
-    keeper.start()
+    indexer.start()
     try:
         assert loading.wait(engines.WAIT_SECONDS)
         alice.answer(True)
         wait_for(lambda: not count(store, MemoryJob), "the import")
     finally:
-        keeper.stop()
+        indexer.stop()
         may_go_on.set()
         for thread in set(threading.enumerate()) - earlier:
             if thread.name == "memory":

@@ -10,7 +10,7 @@ _PER_SECOND = {
     "AUTH": 5, "ACCOUNT": 1, "ASSET": 5, "STOCK": 5, "MARKET_DATA": 15,
     "ORDER_HISTORY": 5, "ORDER_INFO": 3, "ORDER": 10,
 }  # fmt: skip
-_LONGEST_PAUSE = 5
+_MAX_PAUSE_SECONDS = 5
 
 
 class Pacer:
@@ -29,6 +29,6 @@ class Pacer:
             return False
         asked = response.headers.get("Retry-After", "")
         seconds = int(asked) if asked.isdecimal() else 1
-        resume_at = time.monotonic() + min(seconds, _LONGEST_PAUSE)
+        resume_at = time.monotonic() + min(seconds, _MAX_PAUSE_SECONDS)
         self._free_at[group] = max(self._free_at[group], resume_at)
-        return seconds <= _LONGEST_PAUSE
+        return seconds <= _MAX_PAUSE_SECONDS

@@ -35,7 +35,7 @@ class Traits:
     in_household_group: bool = False  # open there too, though it is `direct_only`
     group_only: bool = False
     for_every_agent: bool = False
-    errands_own: bool = False  # open only in an errand that names it
+    errands_own: bool = False  # open only in a background run that names it
     outside_result: bool = True
     echoed: bool = False  # Hermes repeats its arguments in a message, and expands `@url:` there
     url_arguments: tuple[str, ...] | None = None  # None: any URL anywhere may be fetched

@@ -23,7 +23,7 @@ from . import progress
 from .background import Background
 from .idle import IdleReset
 from .intake import Intake
-from .outbox_worker import Courier
+from .outbox_worker import OutboxWorker
 
 log = logging.getLogger(__name__)
 
@@ -34,13 +34,13 @@ _POST_SECONDS = 10
 class _Open:
     """The parts that need the gateway, running on its loop."""
 
-    def __init__(self, gateway: Gateway, intake: Intake, courier: Courier) -> None:
-        self.gateway, self.intake, self.courier = gateway, intake, courier
+    def __init__(self, gateway: Gateway, intake: Intake, outbox: OutboxWorker) -> None:
+        self.gateway, self.intake, self.outbox = gateway, intake, outbox
         self.idle_reset = IdleReset(gateway)
         self.background = Background(gateway.loop)
         self.background.start(self._keep_listening())
-        self.background.start(courier.answer_rings())
-        courier.ring()
+        self.background.start(outbox.answer_rings())
+        outbox.ring()
 
     async def _keep_listening(self) -> None:
         intake = self.intake
@@ -76,7 +76,7 @@ class Door:
         opened, source = self._opened(hermes_gateway), event.source
         account = account_of(source.platform.value, source.user_id)
         if account == f"webhook:{DOORBELL_ROUTE}":
-            opened.courier.ring()
+            opened.outbox.ring()
             return False
         if self._roster.get(account) and opened.idle_reset.holds(event):
             return False
@@ -125,6 +125,6 @@ class Door:
 
     def _open_for(self, hermes_gateway: Any) -> _Open:
         gateway = Gateway(hermes_gateway, self._inject)
-        courier = Courier(gateway, self._sidecar, self._roster, self._runner, self._turns)
-        intake = Intake(gateway, self._sidecar, self._roster, self._typed, courier)
-        return _Open(gateway, intake, courier)
+        outbox = OutboxWorker(gateway, self._sidecar, self._roster, self._runner, self._turns)
+        intake = Intake(gateway, self._sidecar, self._roster, self._typed, outbox)
+        return _Open(gateway, intake, outbox)

@@ -16,12 +16,12 @@ from ..wire.base import Declined
 from ..wire.people import Address, Member
 
 
-def is_watched(chat: Address) -> bool:
+def is_guarded(chat: Address) -> bool:
     """Whether a chat could be the household's group. Telegram's groups have negative ids."""
     return chat.platform == PLATFORM and chat.chat_id.startswith("-")
 
 
-class GroupWatch:
+class GroupGuard:
     def __init__(self, gateway: Gateway, sidecar: Sidecar, roster: Roster) -> None:
         self._gateway = gateway
         self._sidecar = sidecar
@@ -31,7 +31,7 @@ class GroupWatch:
 
     async def overhear(self, inbound: Inbound) -> None:
         """Act on who spoke or joined. Whatever is missed here, the next head count finds."""
-        if not is_watched(inbound.chat):
+        if not is_guarded(inbound.chat):
             return
         with suppress(Unavailable, Refused):
             change = inbound.group_change
@@ -47,7 +47,7 @@ class GroupWatch:
 
     async def before_answering(self, inbound: Inbound, member: Member) -> None:
         """Count heads, and end a conversation that holds what may no longer be shared here."""
-        if not is_watched(inbound.chat):
+        if not is_guarded(inbound.chat):
             return
         afresh = self._gateway.event_from(inbound, member.person.name, "/new")
         try:
@@ -59,7 +59,7 @@ class GroupWatch:
 
     async def before_sending(self, job_id: str, chat: Address | None) -> None:
         """Count heads. A job for a closed group fails once, so the sidecar judges it again."""
-        if chat is None or not is_watched(chat):
+        if chat is None or not is_guarded(chat):
             return
         if (await self._checked(chat)).state == "closed" and job_id not in self._sent_back:
             self._sent_back.add(job_id)
@@ -76,7 +76,7 @@ class GroupWatch:
         chat = asked.group or state.chat
         if chat is None:
             raise Declined("group.none")
-        if not is_watched(chat):
+        if not is_guarded(chat):
             raise Declined("group.telegram_only")
         try:
             count = await self._count(chat, state)

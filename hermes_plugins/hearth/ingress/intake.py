@@ -28,8 +28,8 @@ from ..wire.i18n import say
 from ..wire.people import SET_HALT, Member
 from . import router
 from .background import Background
-from .group_watch import is_watched
-from .outbox_worker import Courier
+from .group_guard import is_guarded
+from .outbox_worker import OutboxWorker
 from .voice_notes import VoiceNotes
 
 log = logging.getLogger(__name__)
@@ -42,10 +42,10 @@ class Intake:
         sidecar: Sidecar,
         roster: Roster,
         typed: TypedWords,
-        courier: Courier,
+        courier: OutboxWorker,
     ):
-        self._courier = courier
-        self._group_watch = courier.group_watch
+        self._outbox = courier
+        self._group_guard = courier.group_guard
         self._gateway = gateway
         self._sidecar = sidecar
         self._roster = roster
@@ -115,7 +115,7 @@ class Intake:
             if member is None:
                 return ""
             await self._before_answering(inbound, member)
-            self._courier.answered.note(inbound, time.time())
+            self._outbox.answered.note(inbound, time.time())
             await self._run_command(inbound, member)
         except Declined as declined:
             return say(language, declined.message, **declined.params)
@@ -134,7 +134,7 @@ class Intake:
         if inbound.command:
             return member.chat is not None and router.is_for_hermes(inbound, member)
         needs_sorting = member.stopped or inbound.reply_to or inbound.chatter
-        needs_sorting = needs_sorting or is_watched(inbound.chat)
+        needs_sorting = needs_sorting or is_guarded(inbound.chat)
         return inbound in self._screened or not needs_sorting
 
     def _let_in(self, inbound: Inbound, event: Any) -> bool:
@@ -198,7 +198,7 @@ class Intake:
         return self._roster.get(account)
 
     async def _sort(self, inbound: Inbound) -> bool:
-        await self._group_watch.overhear(inbound)
+        await self._group_guard.overhear(inbound)
         if inbound.chatter or inbound.group_change:
             return True
         member = await self._member(inbound.account)
@@ -244,7 +244,7 @@ class Intake:
         """A typed reply to a housemate's message goes to that housemate, with no model."""
         if inbound.forwarded or inbound.has_file or not inbound.text:
             return False
-        self._courier.answered.note(inbound, time.time())
+        self._outbox.answered.note(inbound, time.time())
         return await self._passes_on(inbound, inbound.text)
 
     async def _takes_spoken_reply(self, note: Inbound, words: str) -> bool:
@@ -261,7 +261,7 @@ class Intake:
 
     async def _passes_on(self, inbound: Inbound, text: str) -> bool:
         """Pass a reply on to the housemate whom it answers. False if it answers none of theirs."""
-        await self._courier.caught_up(inbound.chat)
+        await self._outbox.caught_up(inbound.chat)
         answer = AnswerMessage(account=inbound.account, reply_to=inbound.reply_to, text=text)
         try:
             return (await self._sidecar.acall(ANSWER_MESSAGE, answer)).ok
@@ -271,7 +271,7 @@ class Intake:
 
     async def _before_answering(self, inbound: Inbound, member: Member) -> None:
         if inbound.command not in ("halt", "stop", "group"):  # stopping waits for no head count
-            await self._group_watch.before_answering(inbound, member)
+            await self._group_guard.before_answering(inbound, member)
 
     async def _maybe_join(self, inbound: Inbound) -> None:
         if await self._joining.attempt(inbound, time.time()):
@@ -282,7 +282,7 @@ class Intake:
 
     async def _answers_card(self, inbound: Inbound) -> bool:
         """A plain yes or no decides the card. Any other reply withdraws it, and goes to Hermes."""
-        await self._courier.caught_up(inbound.chat)
+        await self._outbox.caught_up(inbound.chat)
         language = self._roster.language_of(inbound.account)
         approve = None if inbound.forwarded else plain_answer(inbound.text, language)
         card = {"account": inbound.account, "message_id": inbound.reply_to}
@@ -300,9 +300,9 @@ class Intake:
             self._tell(inbound, declined.message, **declined.params)
         return True
 
-    async def _explaining_failure(self, inbound: Inbound, errand: Awaitable[None]) -> None:
+    async def _explaining_failure(self, inbound: Inbound, work: Awaitable[None]) -> None:
         try:
-            await errand
+            await work
         except Declined as declined:
             self._tell(inbound, declined.message, **declined.params)
         except Unavailable:
@@ -310,10 +310,10 @@ class Intake:
 
     async def _run_command(self, inbound: Inbound, member: Member) -> None:
         if inbound.command in router.ABOUT_CARDS:
-            await self._courier.caught_up(inbound.chat)
+            await self._outbox.caught_up(inbound.chat)
         marks_group = (inbound.command, inbound.argument.lower()) == ("group", group_commands.MARK)
         if marks_group and not inbound.forwarded:
-            marked = await self._group_watch.mark(inbound, member)
+            marked = await self._group_guard.mark(inbound, member)
             self._background.start(self._reply(inbound, member, marked))
         elif reply := await asyncio.to_thread(router.run, self._sidecar, inbound, member):
             if inbound.command == "me" and inbound.argument:  # the next tap is in the new language
@@ -331,7 +331,7 @@ class Intake:
             event = self._gateway.event_from(inbound, member.person.name, "")
             if not await self._gateway.resume_session(event, reply.resumes):
                 reply = Outgoing(say(member.person.language, "now.cannot_continue"))
-        if reply.in_place and await self._courier.edits(inbound.chat, inbound.message_id, reply):
+        if reply.in_place and await self._outbox.edits(inbound.chat, inbound.message_id, reply):
             return
         await self._gateway.send(inbound.chat, reply)
         if text := reply.then_tell_hermes:

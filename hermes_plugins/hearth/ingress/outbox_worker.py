@@ -37,7 +37,7 @@ from ..wire.i18n import say
 from ..wire.lessons import LESSONS
 from ..wire.people import Address
 from .background import Background
-from .group_watch import GroupWatch
+from .group_guard import GroupGuard
 
 log = logging.getLogger(__name__)
 
@@ -47,7 +47,7 @@ _WAIT_FOR_ANSWER_SECONDS = 30
 _LOOK_AGAIN_SECONDS = 0.1
 
 
-class Courier:
+class OutboxWorker:
     def __init__(
         self, gateway: Gateway, sidecar: Sidecar, roster: Roster, runner: Runner, turns: Turns
     ) -> None:
@@ -58,7 +58,7 @@ class Courier:
         self._sidecar = sidecar
         self._roster = roster
         self._runner = runner
-        self.group_watch = GroupWatch(gateway, sidecar, roster)
+        self.group_guard = GroupGuard(gateway, sidecar, roster)
         self.answered = AnsweredMessages()
         self._background = Background(gateway.loop)
         self._rung = asyncio.Event()
@@ -126,7 +126,7 @@ class Courier:
 
     async def _do(self, job: wire.Job) -> wire.Acknowledge:
         gateway = self._gateway
-        await self.group_watch.before_sending(job.id, await self._chat_of(job.work))
+        await self.group_guard.before_sending(job.id, await self._chat_of(job.work))
         match job.work:
             case wire.CardDelivery(to=to, copy_id=copy_id, card=view):
                 await self._send_picture(to, view)

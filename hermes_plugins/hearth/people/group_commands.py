@@ -14,7 +14,7 @@ from ..wire.brief import USUAL_TIME
 from ..wire.people import Address
 from .brief_commands import brief_menu
 
-MARK = "on"  # it needs a head count, so `GroupWatch` carries it out
+MARK = "on"  # it needs a head count, so `GroupGuard` carries it out
 UNMARK = "off"
 
 

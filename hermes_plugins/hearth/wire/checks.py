@@ -11,7 +11,7 @@ Level = Literal["IGNORE", "SURFACE", "ASK", "EXECUTE"]
 
 REPORT_TOOL = "check_report"
 REREAD_TOOL = "check_reread"
-CHECK, EVALUATION = "check", "evaluation"  # the kinds of their errands
+CHECK, EVALUATION = "check", "evaluation"  # the kinds of their background runs
 
 
 class Finding(Wire):

@@ -112,15 +112,18 @@ NAMES = {
         "answering_calls": f"{__name__}:_sdk_alone",
         "Caller": "collections.abc:Callable",
     },
-    "hearth_sidecar.research.jobs": {
-        "MOST_ATTEMPTS": "hearth_sidecar.features.research.jobs:MAX_ATTEMPTS"
-    },
     "hearth_sidecar.runs.snapshots": {
         "connector_facts": "hearth_sidecar.features.connectors.authorization:connector_facts"
     },
-    "hearth_sidecar.spaces.frozen": {
-        "MOST_FILES": "hearth_sidecar.features.spaces.frozen:MAX_FILES"
-    },
+}
+# Names that changed within their module: the old module, the old name and the new.
+RENAMED = {
+    "hearth.front_door.courier": {"Courier": "OutboxWorker"},
+    "hearth_sidecar.memory.keeper": {"Keeper": "Indexer"},
+    "hearth_sidecar.outbox.parcels": {"Parcel": "Handler"},
+    "hearth_sidecar.research.jobs": {"MOST_ATTEMPTS": "MAX_ATTEMPTS"},
+    "hearth_sidecar.spaces.desk": {"Desk": "Session"},
+    "hearth_sidecar.spaces.frozen": {"MOST_FILES": "MAX_FILES"},
 }
 
 
@@ -151,6 +154,8 @@ class _Importer:
 
     def exec_module(self, old: ModuleType) -> None:
         new = import_module(str(new_name(old.__name__)))
+        for was, name in RENAMED.get(old.__name__, {}).items():
+            setattr(new, was, getattr(new, name))
         if hasattr(new, "__path__"):
             old.__path__ = []  # a package of its own, as its modules went different ways
         elif old.__name__ not in NAMES:

@@ -23,7 +23,7 @@ from hearth_sidecar.core.household import open_store
 from hearth_sidecar.core.outbox.doorbell import ring
 from hearth_sidecar.features.connectors.host import Host
 from hearth_sidecar.features.connectors.service import ConnectorService
-from hearth_sidecar.features.memory.indexer import Keeper
+from hearth_sidecar.features.memory.indexer import Indexer
 from hearth_sidecar.features.spaces.service import SpaceService
 from hearth_sidecar.features.watches.polling import Poller
 from hearth_sidecar.hermes.hermes_home import HermesHome
@@ -104,8 +104,8 @@ def _serve(store: Store, settings: Settings) -> None:
     clock = household_clock(store, settings)
     threading.Thread(target=clock.run, name="clock", daemon=True).start()
     threading.Thread(target=store.eraser.keep_trying, name="eraser", daemon=True).start()
-    keeper = Keeper(store)
-    keeper.start()
+    indexer = Indexer(store)
+    indexer.start()
     spaces.start()
     pruning.start(store)
     log.info("Hearth is up. Approval links start with %s", settings.public_url)
@@ -113,7 +113,7 @@ def _serve(store: Store, settings: Settings) -> None:
         asyncio.run(_listen(listeners, connectors, Poller(store, connectors)))
     finally:
         clock.stop()
-        keeper.stop()
+        indexer.stop()
         spaces.close()
 
 

@@ -128,10 +128,10 @@ class _Attempt:
             job = self._held(tx)
             question, urls = tx.unseal(job, "prompt"), json.loads(tx.unseal(job, "known_urls"))
             earlier = jobs.earlier(tx, self._owner_id)
-        gathering, notes = self._errand(prompts.gather(question), _WEB_TOOLS, _GATHER_SECONDS, urls)
+        gathering, notes = self._ask(prompts.gather(question), _WEB_TOOLS, _GATHER_SECONDS, urls)
         if not gathering.tools_sent:
             raise _Unfinished("no_web")
-        writing, answer = self._errand(prompts.write(question, notes, earlier), (), _WRITE_SECONDS)
+        writing, answer = self._ask(prompts.write(question, notes, earlier), (), _WRITE_SECONDS)
         if writing.tools_sent != 0:  # counted on each request as it left for the provider
             raise _Unfinished("had_tools")
         answer = answer[: prompts.OUTPUT_LIMIT]
@@ -141,7 +141,7 @@ class _Attempt:
             language = tx.get(Person, self._owner_id).language
         return f"{answer}\n\n{say(language, 'research.no_sources')}"
 
-    def _errand(
+    def _ask(
         self, instruction: str, tools: Sequence[str], seconds: int, urls: Sequence[str] = ()
     ) -> tuple[Errand, str]:
         """Run one step in the background, and return the ended run with its answer."""

@@ -85,7 +85,7 @@ class HermesHome:
 
     def profiles_have_gateways(self) -> bool:
         """Whether this Hermes leaves each profile to a gateway of its own."""
-        return bool(self.root.errand("profiles_have_gateways"))
+        return bool(self.root.call("profiles_have_gateways"))
 
     def profiles_being_served(self) -> list[str]:
         state = self._json(self.path / "gateway_state.json") if self.gateway_is_running() else {}
@@ -156,9 +156,11 @@ class HermesHome:
     def run(self, *arguments: str) -> str:
         return self._output(self.command_line(*arguments), f"`hermes {arguments[0]}` failed")
 
-    def errand(self, name: str, **arguments: Any) -> Any:
+    def call(self, name: str, **arguments: Any) -> Any:
         """Run one function of inside_hermes.py in Hermes's own Python."""
         return self.ask_script(_SCRIPT, name, **arguments)
+
+    errand = call  # its name in 0.1.0
 
     def ask_script(self, script: Path, name: str, **arguments: Any) -> Any:
         """Run `script NAME JSON` in Hermes's own Python. Its last line is the answer, as JSON."""

@@ -53,7 +53,7 @@ class Store:
         self.keys = keys
         self.clock = clock
         self.on_work: Callable[[], None] = lambda: None  # called once outbox rows are committed
-        self.wake_keeper: Callable[[], None] | None = None  # set where one runs: in the sidecar
+        self.wake_indexer: Callable[[], None] | None = None  # set where one runs: in the sidecar
         self.asked_at = time.monotonic()  # of the latest request, to which slow work gives way
         self._turnstile = threading.RLock()  # fairer and quicker than SQLite's busy polling
         # One thread, since they would queue at the turnstile anyway, and not in order.

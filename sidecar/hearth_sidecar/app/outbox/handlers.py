@@ -28,7 +28,7 @@ _PATIENCE = 8  # attempts, about four minutes, after which a chat counts as havi
 
 
 @dataclass
-class Parcel:
+class Handler:
     """Work that was sealed into the row when it was queued."""
 
     tx: Transaction
@@ -60,7 +60,7 @@ class Parcel:
         self.tx.db.delete(self.row)
 
 
-class _File(Parcel):
+class _File(Handler):
     def work(self) -> wire.FileDelivery:
         def opened(tx: Transaction) -> wire.FileDelivery:
             return wire.FileDelivery.model_validate_json(tx.unseal(self.row, "work"))
@@ -68,7 +68,7 @@ class _File(Parcel):
         return self.tx.aside(("file", self.row.id), opened)
 
 
-class _Card(Parcel):
+class _Card(Handler):
     def work(self) -> wire.CardDelivery | None:
         return cards.mint_copy(self.tx, self.row.subject, self.row.owner_id)
 
@@ -79,7 +79,7 @@ class _Card(Parcel):
             asking.note_undeliverable(self.tx, self.row.subject)
 
 
-class _Receipt(Parcel):
+class _Receipt(Handler):
     def work(self) -> wire.Notice:
         receipt = receipts.notice(self.tx, self.row)
         with suppress(Unreadable):  # a damaged call must not cost its receipt
@@ -87,7 +87,7 @@ class _Receipt(Parcel):
         return receipt
 
 
-class _List(Parcel):
+class _List(Handler):
     def work(self) -> wire.Notice | None:
         return lists.notice(self.tx, self.row.subject)
 
@@ -105,7 +105,7 @@ class _List(Parcel):
         super().failed(refused)
 
 
-class _Reminder(Parcel):
+class _Reminder(Handler):
     def work(self) -> wire.Notice | None:
         return reminders.notice(self.tx, self.row.subject)
 
@@ -123,13 +123,13 @@ class _Reminder(Parcel):
         reminders.remove(self.tx, self.row.subject)
 
 
-class _ToGroup(Parcel):
+class _ToGroup(Handler):
     def work(self) -> wire.Notice | None:
         notice = wire.Notice.model_validate(super().work())
         return notice if group.is_open_chat(self.tx, notice.to) else None
 
 
-class _Report(Parcel):
+class _Report(Handler):
     def work(self) -> wire.Notice | None:
         report = self.tx.db.get(Report, self.row.subject)
         return delivery.notice(self.tx, report) if report else None
@@ -145,7 +145,7 @@ class _Report(Parcel):
         super().delivered(message_ids)
 
 
-class _Message(Parcel):
+class _Message(Handler):
     def work(self) -> wire.Notice | None:
         message = self.tx.db.get(HouseMessage, self.row.subject)
         return messages.notice(self.tx, message) if message else None
@@ -164,7 +164,7 @@ class _Message(Parcel):
             super().failed(refused)
 
 
-_KINDS: dict[str, type[Parcel]] = {
+_KINDS: dict[str, type[Handler]] = {
     messages.OUTBOX_KIND: _Message,
     "card": _Card,
     "file": _File,
@@ -176,5 +176,5 @@ _KINDS: dict[str, type[Parcel]] = {
 }
 
 
-def of(tx: Transaction, row: OutboxRow) -> Parcel:
-    return _KINDS.get(row.kind, Parcel)(tx, row)
+def of(tx: Transaction, row: OutboxRow) -> Handler:
+    return _KINDS.get(row.kind, Handler)(tx, row)

@@ -122,4 +122,4 @@ def _transcripts(store: Store) -> int:
     with store.transaction() as tx:
         accounts = directory.operator_accounts(tx)
     arguments = {"since": record.installed_at, "before": before, "operator": accounts}
-    return int(hermes.errand("prune_transcripts", home=str(hermes.path), **arguments))
+    return int(hermes.call("prune_transcripts", home=str(hermes.path), **arguments))

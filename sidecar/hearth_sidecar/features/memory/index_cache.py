@@ -53,7 +53,7 @@ def shelf(tx: Transaction, owner_id: str) -> Shelf:
 
 
 def stamps(tx: Transaction) -> dict[str, str]:
-    """Everyone's, in one query: the keeper holds the store for it every two seconds."""
+    """Everyone's, in one query: the indexer holds the store for it every two seconds."""
     every = select(DataKey.owner_id, Shelf.stamp).outerjoin(
         Shelf, col(Shelf.owner_id) == DataKey.owner_id
     )

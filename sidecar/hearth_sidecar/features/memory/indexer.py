@@ -41,7 +41,7 @@ def chosen_model() -> str:
     return name if name != "off" and all(map(find_spec, _EXTRA)) else ""
 
 
-class Keeper:
+class Indexer:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._encoder: Encoder | None = None
@@ -53,7 +53,7 @@ class Keeper:
         self._stopping = False
 
     def start(self) -> None:
-        self._store.wake_keeper = self._wake
+        self._store.wake_indexer = self._wake
         for step in self._nudges:
             threading.Thread(target=self._repeat, args=(step,), name="memory", daemon=True).start()
         threading.Thread(target=self._fetch_model, name="memory", daemon=True).start()

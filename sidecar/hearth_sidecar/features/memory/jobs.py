@@ -44,7 +44,7 @@ def store_rows(writing: Writing, rows: Iterable[Memory | MemoryRevision]) -> Non
 def decide(tx: Transaction, job: MemoryJob, state: JobState) -> None:
     """A running sidecar carries it out behind the reply; a command, before it ends."""
     job.state = state
-    tx.after_release["memory jobs"] = tx.store.wake_keeper or partial(finish_all, tx.store)
+    tx.after_release["memory jobs"] = tx.store.wake_indexer or partial(finish_all, tx.store)
 
 
 def erase_owner(tx: Transaction, owner_id: str) -> None:

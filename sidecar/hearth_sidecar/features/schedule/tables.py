@@ -61,7 +61,7 @@ class Slot(SQLModel, table=True):
     due_at: float = Field(primary_key=True)
     owner_id: str = Field(index=True)
     skipped: str = ""  # MISSED, PAUSED, BUSY or DAILY_LIMIT
-    work_id: str = Field(default="", index=True)  # of its errand, check or approval
+    work_id: str = Field(default="", index=True)  # of its background run, check or approval
     fired_at: float = Field(index=True)
 
 

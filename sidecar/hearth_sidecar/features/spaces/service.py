@@ -25,22 +25,22 @@ from .commands import Command
 from .errors import SpaceError
 from .folders import Folders
 from .pool import NO_SPACES, Pool
-from .session import Desk
+from .session import Session
 
 log = logging.getLogger(__name__)
 
 _TICK_SECONDS = 0.25
 _TIDY_SECONDS = 60
 _BROKEN = "The space could not be reached. Its operator should run `hearth doctor`."
-_WORK: dict[Tool[Any, Any], Callable[[Desk, Any], wire.SpaceAnswer]] = {
-    wire.RUN: Desk.run,
-    wire.JOB: Desk.job,
-    wire.READ: Desk.read,
-    wire.FETCH: Desk.fetch,
-    wire.WRITE: Desk.write,
-    wire.EDIT: Desk.edit,
-    wire.PUBLISH: Desk.publish,
-    wire.FREEZE: Desk.freeze,
+_WORK: dict[Tool[Any, Any], Callable[[Session, Any], wire.SpaceAnswer]] = {
+    wire.RUN: Session.run,
+    wire.JOB: Session.job,
+    wire.READ: Session.read,
+    wire.FETCH: Session.fetch,
+    wire.WRITE: Session.write,
+    wire.EDIT: Session.edit,
+    wire.PUBLISH: Session.publish,
+    wire.FREEZE: Session.freeze,
 }
 
 
@@ -53,9 +53,9 @@ class SpaceService:
         self._closed = threading.Event()
 
     def start(self) -> None:
-        errands = {_TICK_SECONDS: self._pool.tick, _TIDY_SECONDS: lambda: cleanup.tidy(self._store)}
-        for errand in errands.items():
-            threading.Thread(target=self._repeat, args=errand, name="spaces", daemon=True).start()
+        chores = {_TICK_SECONDS: self._pool.tick, _TIDY_SECONDS: lambda: cleanup.tidy(self._store)}
+        for chore in chores.items():
+            threading.Thread(target=self._repeat, args=chore, name="spaces", daemon=True).start()
 
     def close(self) -> None:
         self._closed.set()
@@ -64,7 +64,7 @@ class SpaceService:
     @property
     def handlers(self) -> dict[Tool[Any, Any], Callable[[Any], Awaitable[Any]]]:
         blocking: dict[Tool[Any, Any], Callable[[Any], Any]] = {
-            **{tool: partial(self._at_desk, work) for tool, work in _WORK.items()},
+            **{tool: partial(self._in_session, work) for tool, work in _WORK.items()},
             wire.RUN_ONLINE: self._run_online,
         }
         return {tool: partial(self._on_a_thread, handler) for tool, handler in blocking.items()}
@@ -72,11 +72,11 @@ class SpaceService:
     async def _on_a_thread(self, handler: Callable[[Any], Any], request: Any) -> Any:
         return await asyncio.wrap_future(self._threads.submit(handler, request))
 
-    def _at_desk(self, work: Callable[[Desk, Any], wire.SpaceAnswer], request: Any) -> Any:
+    def _in_session(self, work: Callable[[Session, Any], wire.SpaceAnswer], request: Any) -> Any:
         try:
             with self._store.transaction() as tx:
-                desk = self._desk(tx, tx.get(Run, request.run_id))
-            return work(desk, request)
+                session = self._session(tx, tx.get(Run, request.run_id))
+            return work(session, request)
         except (SpaceError, *engine.FAILURES) as error:
             return wire.SpaceAnswer(ok=False, text=_words(error))
 
@@ -89,12 +89,12 @@ class SpaceService:
                 )
                 if call.tool != wire.ONLINE_TOOL or not records.was_approved(tx, approval):
                     raise Declined("connections.no_approval")
-                desk = self._desk(tx, tx.get(Run, approval.run_id))
+                session = self._session(tx, tx.get(Run, approval.run_id))
             given = json.loads(call.arguments)
             worked, text = online.run(
                 self._pool,
-                desk.space,
-                desk.person_id,
+                session.space,
+                session.person_id,
                 approval.id,
                 given["command"],
                 given.get("files", ()),
@@ -103,7 +103,7 @@ class SpaceService:
             worked, text = False, _words(error)
         return ConnectorResult(state="SUCCEEDED" if worked else "FAILED", text=text)
 
-    def _desk(self, tx: Transaction, run: Run) -> Desk:
+    def _session(self, tx: Transaction, run: Run) -> Session:
         person = tx.get(Person, run.person_id)
         if directory.stopped(tx, person):
             raise SpaceError("Everything was halted.")
@@ -111,12 +111,12 @@ class SpaceService:
         if space is None:
             raise SpaceError(NO_SPACES)
         jobs = self._jobs[space.id]
-        return Desk(self._pool, space, jobs, person.id, run.conversation_id, person.timezone)
+        return Session(self._pool, space, jobs, person.id, run.conversation_id, person.timezone)
 
-    def _repeat(self, seconds: float, errand: Callable[[], None]) -> None:
+    def _repeat(self, seconds: float, chore: Callable[[], None]) -> None:
         while not self._closed.is_set():
             try:
-                errand()
+                chore()
             except Exception:
                 log.exception("Looking after the spaces failed, and will be tried again")
             self._closed.wait(seconds)

@@ -23,7 +23,7 @@ Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
-class Desk:
+class Session:
     pool: Pool
     space: Folders
     jobs: dict[str, Command]  # this space's

@@ -29,7 +29,7 @@ def before_start(home: Home) -> Iterator[Finding]:
     yield attempt("cron", lambda: _cron(hermes), MEND_THE_FILE)
     yield _workspace(hermes)
     try:
-        loaded = hermes.errand("load_the_guard")
+        loaded = hermes.call("load_the_guard")
     except OperatorError as error:
         yield Finding("plugin loads", "failed", str(error), _GO_BACK_AT_WORST)
         return

@@ -197,7 +197,7 @@ def _point_out(hermes: HermesHome, settings: Settings) -> None:
         print("Sign-ins cannot be shared. Before you start, sign the household in:")
         print("\n".join(f"  {command}" for command in commands))
     try:
-        hermes.errand("version")  # an install from git prepares a new home's libraries now
+        hermes.call("version")  # an install from git prepares a new home's libraries now
     except OperatorError as error:
         print(f"Warning: {error}")
     if hermes.gateway_is_running():

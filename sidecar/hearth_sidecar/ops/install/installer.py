@@ -68,7 +68,7 @@ def install(
 
     template.workspace(hermes).mkdir(parents=True, exist_ok=True)
     if jobs:
-        hermes.errand("pause_jobs", ids=jobs)
+        hermes.call("pause_jobs", ids=jobs)
     if not soul.exists():
         write_private(soul, bundle.soul())
     write_private(hermes.path / TOKEN_FILE, home.mcp_token(create=True) + "\n")

@@ -55,7 +55,7 @@ def _is_guarded(hermes: HermesHome, mode: str) -> bool:
     """Hermes has other names for some modes, and passes over a name that it does not know."""
     if not mode or mode in GUARDED_MODES:
         return True
-    return hermes.errand("api_mode_named", given=mode) in (None, *GUARDED_MODES)
+    return hermes.call("api_mode_named", given=mode) in (None, *GUARDED_MODES)
 
 
 def _routes(config: Any) -> list[tuple[str, Any]]:

@@ -70,7 +70,7 @@ def _shared_service(hermes: HermesHome) -> Iterator[str]:
         return
     theirs = re.search(r'HERMES_HOME=([^"\n]+)', unit.read_text(errors="replace"))
     is_anothers = theirs and Path(theirs[1]).resolve() != hermes.path.resolve()
-    if is_anothers and hermes.errand("service_name") == _USUAL_SERVICE:
+    if is_anothers and hermes.call("service_name") == _USUAL_SERVICE:
         yield (
             f"This Hermes would point {unit}, another agent's service, at the household. "
             "Upgrade Hermes, or install into a profile of that agent's home."

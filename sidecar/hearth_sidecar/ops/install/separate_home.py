@@ -77,7 +77,7 @@ def shut_members_out(operators: HermesHome, operator_accounts: list[str]) -> lis
         return []
     admitted = {account for account, name in operators.paired().items() if name == ADMITTED_AS}
     if members := sorted(admitted - set(operator_accounts)):
-        operators.errand("revoke_senders", accounts=members)
+        operators.call("revoke_senders", accounts=members)
     return members
 
 

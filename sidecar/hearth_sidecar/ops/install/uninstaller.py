@@ -40,7 +40,7 @@ def uninstall(home: Home, operator_accounts: list[str]) -> Iterator[str]:
         yield from _revert_config(home, hermes, record)
         _remove_files(hermes, record)
         if record.paused_jobs:
-            outcomes = hermes.errand("resume_jobs", ids=record.paused_jobs)
+            outcomes = hermes.call("resume_jobs", ids=record.paused_jobs)
             yield from (f"Cron job {name}: {outcome}." for name, outcome in outcomes.items())
         for variable in review.open_doors(hermes):
             yield f"Warning: with {variable} in {hermes.env_file}, Hermes answers anyone."
@@ -58,12 +58,12 @@ def _shut_out_the_household(
 ) -> Iterator[str]:
     admitted = [account for account, name in hermes.paired().items() if name == ADMITTED_AS]
     if admitted:
-        hermes.errand("revoke_senders", accounts=admitted)
+        hermes.call("revoke_senders", accounts=admitted)
         yield f"Revoked {', '.join(admitted)}."
     if still := review.senders_without_a_person(hermes, operator_accounts):
         yield f"Hermes still allows {', '.join(still)}, whom Hearth did not admit."
     if (hermes.path / "state.db").exists():
-        count = hermes.errand(
+        count = hermes.call(
             "erase_transcripts",
             home=str(hermes.path),
             since=record.installed_at,
