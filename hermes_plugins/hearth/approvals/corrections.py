@@ -10,7 +10,6 @@ from ..identity.run import Run
 from ..wire import corrections as wire
 from ..wire.languages import language_data, shipped
 from ..wire.people import Language
-from ..wire.runs import RunRef
 
 _MAX_CORRECTION_CHARACTERS = 500
 
@@ -34,7 +33,7 @@ def withdraw_corrected(run: Run) -> None:
     """After a turn has asked for something, withdraw the earlier call that this replaces."""
     is_waiting = any(outcome.state == "PENDING" for outcome in run.outcomes)
     if is_waiting and is_correction(run.reading.typed, run.snapshot.person.language):
-        run.sidecar.call(wire.WITHDRAW_REPLACED, RunRef(run_id=run.snapshot.run_id))
+        run.sidecar.call(wire.WITHDRAW_REPLACED, run.ref)
 
 
 def _withdraw(run: Run, given: _Withdraw) -> dict[str, Any]:

@@ -18,7 +18,6 @@ from ..schedule import repeats, times
 from ..wire import agenda as wire
 from ..wire.attention import SHORT_ID_LENGTH
 from ..wire.i18n import one_line
-from ..wire.runs import RunRef
 from ..wire.schedule import INSTRUCTION_LIMIT
 from . import naming
 
@@ -155,7 +154,7 @@ def _new_times(run: Run, entry: wire.Entry, given: _Change, now: float) -> dict[
 
 
 def _entries(run: Run) -> tuple[wire.Entry, ...]:
-    return run.sidecar.call(wire.READ_AGENDA, RunRef(run_id=run.snapshot.run_id)).entries
+    return run.sidecar.call(wire.READ_AGENDA, run.ref).entries
 
 
 def _listing(run: Run, result: dict[str, Any], entries: Sequence[wire.Entry]) -> str:

@@ -21,7 +21,6 @@ from ..wire.agents import PERSONA_LIMIT
 from ..wire.display import tool_title
 from ..wire.i18n import one_line
 from ..wire.memory import CONTENT_LIMIT, title_from
-from ..wire.runs import RunRef
 from . import autonomy, evaluation, findings
 
 UserTexts = Callable[[str], list[str]]  # of a session
@@ -53,7 +52,7 @@ class _Nothing(ToolArguments):
 
 def check_tools(user_texts: UserTexts) -> tuple[OwnTool[Any], ...]:
     def reread(run: Run, _given: _Nothing) -> dict[str, Any]:
-        allowed = run.sidecar.call(wire.CHECK_SESSIONS, RunRef(run_id=run.snapshot.run_id))
+        allowed = run.sidecar.call(wire.CHECK_SESSIONS, run.ref)
         run.reread = typed_in(allowed, run, user_texts)
         return {"their_messages": run.reread}
 
@@ -65,16 +64,17 @@ def check_tools(user_texts: UserTexts) -> tuple[OwnTool[Any], ...]:
 
 def apply_policy(run: Run) -> None:
     """Apply the autonomy policy to the answer of an evaluation."""
-    ref = RunRef(run_id=run.snapshot.run_id)
-    circumstances = run.sidecar.call(wire.CIRCUMSTANCES, ref)
+    circumstances = run.sidecar.call(wire.CIRCUMSTANCES, run.ref)
     scores = evaluation.read(run.answer or "", circumstances.problems)
     choices = tuple(autonomy.decide(circumstances, scores, time.time()))
-    run.sidecar.call(wire.DECIDE_CHECK, wire.DecideCheck(run_id=ref.run_id, choices=choices))
+    run.sidecar.call(
+        wire.DECIDE_CHECK, wire.DecideCheck(run_id=run.snapshot.run_id, choices=choices)
+    )
 
 
 def _report(run: Run, given: _Report) -> dict[str, Any]:
     situation, run_id = run.situation(), run.snapshot.run_id
-    history = run.sidecar.call(wire.CHECK_HISTORY, RunRef(run_id=run_id))
+    history = run.sidecar.call(wire.CHECK_HISTORY, run.ref)
     trimmed = partial(_trimmed, situation)
     new, evidence, problems = [], [], list[wire.Problem]()
     for finding in map(trimmed, given.findings[:_MAX_FINDINGS]):

@@ -13,7 +13,6 @@ from ..sidecar import MAX_BULK_SECONDS
 from ..wire import dreams as wire
 from ..wire.i18n import one_line
 from ..wire.locales import language_name
-from ..wire.runs import RunRef
 from . import changes, selection
 
 _INSTRUCTION = f"""\
@@ -35,7 +34,7 @@ _REJECTED_CHARACTERS = 200
 
 def question(user_texts: UserTexts, run: Run) -> Question:
     run_id, person = run.snapshot.run_id, run.snapshot.person
-    material = run.sidecar.call(wire.DREAM_MATERIAL, RunRef(run_id=run_id), MAX_BULK_SECONDS)
+    material = run.sidecar.call(wire.DREAM_MATERIAL, run.ref, MAX_BULK_SECONDS)
     typed = typed_in(material.sessions, run, user_texts)
     facts = selection.pick(material.facts, typed, run_id)
     shown = changes.Shown(facts, typed, material.persona, material.rejected)

@@ -7,7 +7,6 @@ from ..hermes import thinking
 from ..hermes.api_modes import ModelRequest
 from ..identity.run import Run
 from ..wire.notes import KEEP_NOTES, LOAD_NOTES, KeepNotes, KeptNotes, SentRequest
-from ..wire.runs import RunRef
 
 MAX_CONVERSATIONS = 100  # whose thinking is held; losing it costs one cache miss
 
@@ -18,10 +17,9 @@ class Continuity:
         self._lock = threading.Lock()
 
     def load(self, run: Run) -> None:
-        """Load the conversation's notes, before a request is built."""
+        """Load the conversation's notes, before a request is built. Only a chat keeps any."""
         if run.kept is None:
-            reference = RunRef(run_id=run.snapshot.run_id)
-            run.kept = run.sidecar.call(LOAD_NOTES, reference) if _is_turn(run) else KeptNotes()
+            run.kept = run.sidecar.call(LOAD_NOTES, run.ref) if run.is_in_chat else KeptNotes()
             run.note_parts = run.kept.parts
 
     def finish(self, run: Run, request: ModelRequest) -> ModelRequest:
@@ -32,7 +30,7 @@ class Continuity:
             sent = thinking.compare(request, sent, run.snapshot.key)
             request = self._with_thinking(request, before.last_request, sent)
         after = KeptNotes(parts=run.note_parts, last_request=sent)
-        if after != before and _is_turn(run):
+        if after != before and run.is_in_chat:
             old, new = ({part.id for part in kept.parts} for kept in (before, after))
             changes = KeepNotes(
                 run_id=run.snapshot.run_id,
@@ -54,8 +52,3 @@ class Continuity:
             while len(self._thinking) > MAX_CONVERSATIONS:
                 self._thinking.popitem(last=False)
         return request
-
-
-def _is_turn(run: Run) -> bool:
-    """Whether this is a person's turn. A subagent's or task's history ends with its run."""
-    return not (run.parent or run.task)

@@ -63,7 +63,7 @@ class Provider:
 
     def goes_on(self, run: Run) -> None:
         """Hermes has come back for another model call, so it has not given up."""
-        if _is_in_chat(run):
+        if run.is_in_chat:
             self.failed_turns.clear(run.account, run.snapshot.room.chat_id)
 
     def ask(self, attempt: Attempt, send: Callable[[ModelRequest], Any]) -> Any:
@@ -130,7 +130,7 @@ class Provider:
             del failures[run_id]
             run.refusal = words
             return words
-        if _is_in_chat(run):
+        if run.is_in_chat:
             self.failed_turns.note(run.account, run.snapshot.room.chat_id, words)
         return None
 
@@ -141,10 +141,6 @@ def _send(attempt: Attempt, send: Callable[[ModelRequest], Any]) -> Any:
         return send(request)
     with masked_in_logs(key):
         return send(api_keys.with_key(attempt.agent, attempt.endpoint.api_mode, request, key))
-
-
-def _is_in_chat(run: Run) -> bool:
-    return not (run.task or run.parent)
 
 
 def _say(run: Run, message: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Generic, TypeVar
 
 from pydantic import BaseModel, ConfigDict
@@ -33,13 +34,16 @@ class OwnTool(Generic[Given]):
 
     def schema(self) -> ToolSchema:
         """The tool's schema, without the titles, defaults and limits that cost tokens."""
+        return ToolSchema(name=self.name, description=self.description, parameters=self._parameters)
+
+    @cached_property
+    def _parameters(self) -> dict[str, Any]:
         full = self.arguments.model_json_schema()
-        parameters = _lean(full, full.get("$defs", {}))
-        return ToolSchema(name=self.name, description=self.description, parameters=parameters)
+        return _lean(full, full.get("$defs", {}))
 
     def normalized(self, values: dict[str, Any]) -> dict[str, Any]:
         """The arguments in the schema's shape, which is what the gate judges and the tool gets."""
-        return self.tidy(_fitted(values, self.schema().parameters))
+        return self.tidy(_fitted(values, self._parameters))
 
     def run(self, run: Run, values: dict[str, Any]) -> dict[str, Any] | str:
         return self.handler(run, self.arguments.model_validate(self.normalized(values)))

@@ -18,7 +18,7 @@ from ..wire.ledger import Meter
 from ..wire.memory import Recalled
 from ..wire.notes import KeptNotes, NotePart
 from ..wire.project_views import Projects
-from ..wire.runs import RECORD, Action, Decision, Outcome, Recorded, Snapshot
+from ..wire.runs import RECORD, Action, Decision, Outcome, Recorded, RunRef, Snapshot
 from .model_question import Question
 from .typed import Reading
 
@@ -78,6 +78,20 @@ class Run:
     metered: threading.Event | None = None  # set once its last model call is in the ledger
     usage: Meter | None = None  # of that call, while it waits to go with the next verdict
     _lock: threading.Lock = field(default_factory=threading.Lock)
+
+    @property
+    def ref(self) -> RunRef:
+        return RunRef(run_id=self.snapshot.run_id)
+
+    @property
+    def asker(self) -> dict[str, Any]:
+        """The fields by which a request names this run and its speaker."""
+        return {"account": self.account, "run_id": self.snapshot.run_id}
+
+    @property
+    def is_in_chat(self) -> bool:
+        """Whether this is a turn of a chat, and not a task or a subagent."""
+        return not (self.task or self.parent)
 
     @property
     def latest_origin(self) -> str:

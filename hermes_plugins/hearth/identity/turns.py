@@ -122,7 +122,7 @@ class Turns:
         turn = self._turns.pop(turn_id, None)
         if turn and turn.run:
             turn.run.ended = True
-            self._sidecar.call(wire.END_RUN, wire.RunRef(run_id=turn.run.snapshot.run_id))
+            self._sidecar.call(wire.END_RUN, turn.run.ref)
 
     def _open_root(self, turn: Turn) -> Run:
         room = session.current_room(turn.platform)

@@ -64,8 +64,8 @@ def trouble_in(failure: Failure) -> wire.Trouble | None:
 def give_up(run: Run, trouble: wire.Trouble) -> str:
     """End the run, and return what to answer. The way out takes buttons, since no model can
     help now, so it comes as a notice in the person's own chat."""
-    attended = not (run.task or run.parent)
-    failed = wire.AiAccountFailed(run_id=run.snapshot.run_id, trouble=trouble, attended=attended)
+    run_id = run.snapshot.run_id
+    failed = wire.AiAccountFailed(run_id=run_id, trouble=trouble, attended=run.is_in_chat)
     run.sidecar.call(wire.AI_ACCOUNT_FAILED, failed)
     run.refused_for, run.refusal = RULE, say(run.snapshot.person.language, "ai.stopped")
     return run.refusal

@@ -13,7 +13,6 @@ from ..identity.run import Run
 from ..memory.language import mentions
 from ..wire import lessons as wire
 from ..wire.ledger import Tokens
-from ..wire.runs import RunRef
 from .examples import size
 
 _DISTIL = f"""\
@@ -40,7 +39,7 @@ def estimate(training: wire.Training) -> Tokens:
 
 def question(run: Run) -> Question:
     run_id, name = run.snapshot.run_id, run.snapshot.person.name
-    material = run.sidecar.call(wire.TRAINING_MATERIAL, RunRef(run_id=run_id))
+    material = run.sidecar.call(wire.TRAINING_MATERIAL, run.ref)
 
     def read(answer: str) -> Report:
         if material.training.lessons:

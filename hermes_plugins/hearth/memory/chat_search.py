@@ -17,7 +17,6 @@ from ..identity.run import Run
 from ..identity.turns import message_digest
 from ..identity.typed import without_markers
 from ..wire import chat_search as wire
-from ..wire.runs import RunRef
 from .chat_ranking import best_first, excerpt
 
 MAX_RESULTS = 5
@@ -33,7 +32,7 @@ def chat_search_tool(exchanges_in: Callable[[str], list[Exchange]]) -> OwnTool[A
     def search(run: Run, given: _Search) -> dict[str, Any] | str:
         if run.use("chat_search") > MAX_SEARCHES_IN_A_TURN:
             return {"error": f"At most {MAX_SEARCHES_IN_A_TURN} searches in one turn."}
-        earlier = run.sidecar.call(wire.LIST_CHATS, RunRef(run_id=run.snapshot.run_id))
+        earlier = run.sidecar.call(wire.LIST_CHATS, run.ref)
         kept: list[tuple[wire.EarlierChat, Exchange]] = []
         room, cut = MAX_SEARCHED_CHARACTERS, earlier.more
         for chat in earlier.chats:

@@ -37,13 +37,13 @@ def _one_shopping_list(values: dict[str, Any]) -> dict[str, Any]:
 
 def _add(run: Run, given: _Add) -> dict[str, Any]:
     new = wire.NewItems(items=given.items, list=given.list)
-    added = run.sidecar.call(wire.ADD_ITEMS, wire.AddItems(**_reader(run), new=new))
+    added = run.sidecar.call(wire.ADD_ITEMS, wire.AddItems(**run.asker, new=new))
     shown = given.items, given.list or wire.SHOPPING
     return with_receipt(run, {"added": added.count}, *shown, in_room=True)
 
 
 def _read(run: Run, given: _Read) -> dict[str, Any] | str:
-    items = run.sidecar.call(wire.READ_LISTS, wire.ReadLists(**_reader(run), name=given.list)).items
+    items = run.sidecar.call(wire.READ_LISTS, wire.ReadLists(**run.asker, name=given.list)).items
     by_name: dict[str, list[str]] = {}
     for item in items:
         by_name.setdefault(item.list, []).append(item.text)
@@ -62,7 +62,7 @@ def _tick(run: Run, given: _Tick) -> dict[str, Any]:
         return {"error": f"At most {lists.MAX_NAMED_ITEMS} items at once, or set `clear`."}
     typed = run.reading.typed
     request = lists.TickItems(
-        **_reader(run),
+        **run.asker,
         items=items,
         list=given.list,
         clear=not items,
@@ -81,10 +81,6 @@ def _tick(run: Run, given: _Tick) -> dict[str, Any]:
     if not ticked.count:
         return {"error": "That list is empty or has another name. list_read shows them all."}
     return with_receipt(run, result, *items, given.list or wire.SHOPPING, in_room=True)
-
-
-def _reader(run: Run) -> dict[str, Any]:
-    return {"account": run.account, "run_id": run.snapshot.run_id}
 
 
 TOOLS: tuple[OwnTool[Any], ...] = (

@@ -60,7 +60,7 @@ def _remember(run: Run, given: _Remember) -> dict[str, Any] | str:
         return {"error": f"At most {_WRITES_IN_A_TURN} memories in one turn."}
     old = None
     if given.memory_id:
-        ref = wire.MemoryRef(**_reader(run), id=given.memory_id)
+        ref = wire.MemoryRef(**run.asker, id=given.memory_id)
         old = run.sidecar.call(wire.READ_MEMORY, ref)
         if old.shared_by:
             return f"{_NOT_THEIRS}\n{_housemates({'shared_by': old.shared_by})}"
@@ -70,7 +70,7 @@ def _remember(run: Run, given: _Remember) -> dict[str, Any] | str:
     verdict = judge(statement, run.reading.typed, run.snapshot.person.name, outside)
     statement = verdict.statement
     request = wire.Remember(
-        **_reader(run),
+        **run.asker,
         title=statement.title,
         content=statement.content,
         memory_id=given.memory_id,
@@ -90,14 +90,14 @@ def _remember(run: Run, given: _Remember) -> dict[str, Any] | str:
 
 
 def _search(run: Run, given: _Search) -> dict[str, Any]:
-    request = wire.SearchMemory(**_reader(run), query=given.query, limit=given.limit)
+    request = wire.SearchMemory(**run.asker, query=given.query, limit=given.limit)
     found = run.sidecar.call(wire.SEARCH_MEMORY, request)
     own = [{"id": m.id, "title": m.title, "date": _date(run, m)} for m in found.entries]
     return {"memories": own + [ref.model_dump() for ref in found.shared]}
 
 
 def _read(run: Run, given: _Read) -> dict[str, Any] | str:
-    memory = run.sidecar.call(wire.READ_MEMORY, wire.MemoryRef(**_reader(run), id=given.id))
+    memory = run.sidecar.call(wire.READ_MEMORY, wire.MemoryRef(**run.asker, id=given.id))
     shown = memory.model_dump(include={"id", "title", "content"}) | {"date": _date(run, memory)}
     return _housemates(shown | {"shared_by": memory.shared_by}) if memory.shared_by else shown
 
@@ -116,14 +116,10 @@ def _import(run: Run, given: _Import) -> dict[str, Any]:
     if len(data) > wire.IMPORT_BYTES:
         raise Declined("memory.too_large")
     name, encoded = DOCUMENT_PREFIX.sub("", path.name), base64.b64encode(data).decode()
-    request = wire.ImportFile(**_reader(run), name=name, base64=encoded)
+    request = wire.ImportFile(**run.asker, name=name, base64=encoded)
     if run.sidecar.call(wire.IMPORT_MEMORY, request).ok:
         return {"status": "proposed", "note": _TOLD["proposed"]}
     return {"status": "known", "note": "The file holds nothing that is not remembered already."}
-
-
-def _reader(run: Run) -> dict[str, Any]:
-    return {"account": run.account, "run_id": run.snapshot.run_id}
 
 
 def _housemates(result: dict[str, Any]) -> str:

@@ -38,7 +38,7 @@ class GroupTalk:
     def take_in(self, run: Run, now: float) -> None:
         """Keep what this turn's person typed, and note for the turn what it has not been told."""
         snapshot = run.snapshot
-        if not snapshot.in_household_group or run.parent or run.task:
+        if not snapshot.in_household_group or not run.is_in_chat:
             return
         person, room_key = snapshot.person, snapshot.room.key
         with self._lock:

@@ -111,9 +111,7 @@ def _save_nickname(run: Run, given: _Contact) -> dict[str, Any]:
 
 
 def _find(run: Run, given: _Search) -> str:
-    request = contacts.FindContacts(
-        account=run.account, run_id=run.snapshot.run_id, query=given.query
-    )
+    request = contacts.FindContacts(**run.asker, query=given.query)
     result = run.sidecar.call(contacts.FIND_CONTACTS, request)
     found = [one.details.model_dump(exclude_defaults=True) for one in result.found]
     text = json.dumps({"contacts": found, "total": result.total}, ensure_ascii=False)

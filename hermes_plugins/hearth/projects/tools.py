@@ -214,7 +214,7 @@ def _turn(run: Run) -> rules.Turn:
 
 
 def _ref(run: Run, project_id: str) -> dict[str, Any]:
-    return {"account": run.account, "run_id": run.snapshot.run_id, "id": project_id}
+    return run.asker | {"id": project_id}
 
 
 TOOLS: tuple[OwnTool[Any], ...] = (

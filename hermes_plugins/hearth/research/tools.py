@@ -25,9 +25,7 @@ def _start(run: Run, given: _Start) -> dict[str, Any]:
         return {"error": f"At most {_JOBS_IN_A_TURN} research jobs in one turn."}
     # Row 5's rule: a link that would take a card here is not opened there either.
     known = tuple(filter(run.situation().was_given, urls_in(given.question)))
-    request = wire.Ask(
-        account=run.account, question=given.question, known_urls=known, run_id=run.snapshot.run_id
-    )
+    request = wire.Ask(**run.asker, question=given.question, known_urls=known)
     if run.sidecar.call(wire.ASK, request).has_worker:
         return {"status": "queued", "note": "They have a receipt, and will be sent the answer."}
     note = "Research is not running now, so this may wait long. Say so, and help them meanwhile."

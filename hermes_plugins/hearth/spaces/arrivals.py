@@ -22,7 +22,7 @@ class Arrivals:
         self._copied: dict[tuple[str, str], deque[str]] = defaultdict(lambda: deque(maxlen=100))
 
     def take_in(self, run: Run, message: str) -> None:
-        if not run.snapshot.has_space or run.parent or run.task:
+        if not run.snapshot.has_space or not run.is_in_chat:
             return
         copied = self._copied[run.account, run.snapshot.room.key]
         for path in dict.fromkeys(run.reading.attachments):

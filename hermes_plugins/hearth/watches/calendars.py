@@ -8,7 +8,6 @@ from ..identity.run import Run
 from ..wire import watches as wire
 from ..wire.calls import Call
 from ..wire.connectors import CONNECTION_ARGUMENT
-from ..wire.runs import RunRef
 from . import accounts
 from .dates import Date, Event, day_of, is_timed, local
 
@@ -28,8 +27,7 @@ class Calendars:
         }
         self._listed: dict[tuple[str, str], list[Event]] = {}
         self._unreadable: set[str] = set()  # a date may be there already, so none is added
-        asked = RunRef(run_id=run.snapshot.run_id)
-        self._destinations = run.sidecar.call(wire.DESTINATIONS, asked).best_first
+        self._destinations = run.sidecar.call(wire.DESTINATIONS, run.ref).best_first
 
     def events_for(self, found: Date) -> list[Event]:
         """Every event that this date could be."""

@@ -36,9 +36,7 @@ def _watch(run: Run, given: _Watch) -> dict[str, Any]:
         if one.source == _source(given) and given.account.casefold() in ("", one.account.casefold())
     ]
     for one in meant:
-        stop = wire.ChangeWatch(
-            account=run.account, id=one.id, active=False, run_id=run.snapshot.run_id
-        )
+        stop = wire.ChangeWatch(**run.asker, id=one.id, active=False)
         run.sidecar.call(wire.CHANGE_WATCH, stop)
     if not meant:
         return {"error": "No watch has that sender."} | listed
