@@ -7,7 +7,7 @@ import typer
 
 from hearth_sidecar.base.errors import OperatorError
 
-from .shared import AsJson, household, print_rows
+from .shared import AsJson, household, person_named, print_rows
 
 app = typer.Typer(help="People's agents and skills, as folders of Markdown.", no_args_is_help=True)
 
@@ -36,11 +36,11 @@ def list_agents(as_json: AsJson = False) -> None:
 @app.command()
 def export(person: str, agent: str, folder: Path) -> None:
     """Write a person's agent to a new folder."""
-    from hearth_sidecar.core.people import agents, directory
+    from hearth_sidecar.core.people import agents
     from hearth_sidecar.features.agents import folders
 
-    with household() as tx:
-        found = agents.owned(tx, directory.named(tx, person).id, agent)
+    with person_named(person) as (tx, owner):
+        found = agents.owned(tx, owner.id, agent)
         folders.export_agent(tx, found, folder)
     print(f"Wrote {found.name} to {folder}.")
 
@@ -52,11 +52,10 @@ def import_agent(
     name: Annotated[str | None, typer.Option(help="Instead of the name in AGENT.md.")] = None,
 ) -> None:
     """Give a person the agent in a folder."""
-    from hearth_sidecar.core.people import directory
     from hearth_sidecar.features.agents import folders
 
-    with household() as tx:
-        agent = folders.import_agent(tx, directory.named(tx, person), folder, name)
+    with person_named(person) as (tx, owner):
+        agent = folders.import_agent(tx, owner, folder, name)
     print(f"{person} now has the agent {agent.name}.")
 
 
@@ -71,12 +70,12 @@ def import_skills(
 ) -> None:
     """Add Hermes's skills to an agent, and flag those that need the host."""
     from hearth.wire.base import Declined
-    from hearth_sidecar.core.people import agents, directory
+    from hearth_sidecar.core.people import agents
     from hearth_sidecar.features.agents import folders, markdown, skills
 
     rows = []
-    with household() as tx:
-        target = agents.owned(tx, directory.named(tx, person).id, agent)
+    with person_named(person) as (tx, owner):
+        target = agents.owned(tx, owner.id, agent)
         root = folder or Path(tx.store.home.settings().hermes_home) / "skills"
         if not root.is_dir():
             raise OperatorError(f"{root} is not a folder. Name one with --from.")

@@ -7,8 +7,8 @@ import typer
 from hearth_sidecar.base.errors import OperatorError
 
 from . import connector
-from .shared import AsJson, household, print_rows
-from .space import Engine, engine_address
+from .shared import AsJson, current_home, household, installed_home, print_rows
+from .space import Engine, with_image
 
 if TYPE_CHECKING:
     from hearth_sidecar.base.home import Home
@@ -39,10 +39,9 @@ def use(image: str, engine: Engine = None) -> None:
 @app.command()
 def off() -> None:
     """Stop every browser and forget the settings. People's logins stay."""
-    from hearth_sidecar.base.home import Home
     from hearth_sidecar.features.browser import settings
 
-    settings.file_of(Home.from_environment()).unlink(missing_ok=True)
+    settings.file_of(current_home()).unlink(missing_ok=True)
     print("The browser is off. People's logins are kept.")
 
 
@@ -65,17 +64,12 @@ def list_browsers(as_json: AsJson = False) -> None:
 
 
 def _wanted(engine: str | None, image: str) -> tuple["Home", "BrowserSettings"]:
-    from hearth_sidecar.base.home import Home
     from hearth_sidecar.features.browser import settings
 
-    home = Home.from_environment()
-    home.settings()  # says so if Hearth is not installed
+    home = installed_home()
     if lacking := settings.lacking_playwright():
         raise OperatorError(lacking)
-    current = settings.load(home)
-    kept = current.model_dump() if current else {}
-    chosen = {"engine": engine_address(engine or kept.get("engine")), "image": image}
-    return home, settings.BrowserSettings.model_validate(kept | chosen)
+    return home, settings.BrowserSettings(**with_image(settings.load(home), engine, image))
 
 
 def _switch_on(home: "Home", wanted: "BrowserSettings") -> None:

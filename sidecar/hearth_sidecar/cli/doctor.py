@@ -10,7 +10,7 @@ import typer
 
 from hearth_sidecar.base.errors import OperatorError
 
-from .shared import AsJson
+from .shared import AsJson, current_home
 
 if TYPE_CHECKING:
     from hearth_sidecar.ops.doctor.findings import Finding
@@ -28,11 +28,10 @@ def doctor(
     ] = 20,
 ) -> None:
     """Check that the running household is protected."""
-    from hearth_sidecar.base.home import Home
     from hearth_sidecar.ops.doctor.examination import examine
 
     findings = []
-    for finding in examine(Home.from_environment(), wait):
+    for finding in examine(current_home(), wait):
         findings.append(finding)
         if not as_json:
             print(_line(finding), flush=True)
@@ -45,10 +44,9 @@ def doctor(
 @app.command()
 def preflight() -> None:
     """Check that a gateway started now would be guarded."""
-    from hearth_sidecar.base.home import Home
     from hearth_sidecar.ops.doctor.before_start import before_start
 
-    for finding in before_start(Home.from_environment()):
+    for finding in before_start(current_home()):
         if finding.status == "failed":
             raise OperatorError(f"The gateway must not start. {finding.detail} {finding.fix}")
         if finding.status == "warning":
@@ -59,11 +57,10 @@ def preflight() -> None:
 @app.command()
 def gateway() -> None:
     """Run `preflight`, then Hermes's gateway."""
-    from hearth_sidecar.base.home import Home
     from hearth_sidecar.hermes.hermes_home import HermesHome
 
     preflight()
-    hermes = HermesHome.of(Home.from_environment().settings())
+    hermes = HermesHome.of(current_home().settings())
     command = hermes.command_line("gateway", "run")
     sys.stdout.flush()
     os.execvpe(command[0], command, hermes.environment())

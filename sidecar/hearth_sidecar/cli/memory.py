@@ -7,7 +7,7 @@ import typer
 
 from hearth_sidecar.base.errors import OperatorError
 
-from .shared import household
+from .shared import household, person_named
 
 app = typer.Typer(help="People's memories.", no_args_is_help=True)
 
@@ -48,13 +48,11 @@ def import_files(
 def budget(name: str, characters: Annotated[int | None, typer.Argument()] = None) -> None:
     """Show or set how much of a person's memory goes into each model request."""
     from hearth.wire.memory import LARGEST_BUDGET, SMALLEST_BUDGET
-    from hearth_sidecar.core.people import directory
     from hearth_sidecar.features.memory import index_cache
 
     if characters is not None and not SMALLEST_BUDGET <= characters <= LARGEST_BUDGET:
         raise OperatorError(f"A budget is {SMALLEST_BUDGET} to {LARGEST_BUDGET} characters.")
-    with household() as tx:
-        person = directory.named(tx, name)
+    with person_named(name) as (tx, person):
         shelf = index_cache.shelf(tx, person.id)
         shelf.budget = characters or shelf.budget
     print(f"Each of {person.name}'s requests holds up to {shelf.budget} characters of memory.")

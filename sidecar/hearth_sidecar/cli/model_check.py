@@ -9,7 +9,7 @@ import typer
 
 from hearth_sidecar.base.errors import OperatorError
 
-from .shared import AsJson, household
+from .shared import AsJson, current_home, household
 
 if TYPE_CHECKING:
     from hearth_sidecar.hermes.hermes_models import Endpoint
@@ -42,7 +42,7 @@ def model_check(
 ) -> None:
     """Try your model on everyday jobs, in a throw-away household."""
     from hearth.wire.i18n import visible
-    from hearth_sidecar.base.home import Home
+    from hearth_sidecar.ops.demo.real_model import endpoint_at
     from hearth_sidecar.ops.model_check import checking, jobs, outside, results
 
     known = {one.id: one for one in jobs.all_jobs()}
@@ -54,13 +54,15 @@ def model_check(
     docker, skipped = None, {}
     try:
         if any(one.space for one in chosen):
-            docker = outside.borrowed_docker(Home.from_environment())
+            docker = outside.borrowed_docker(current_home())
     except OperatorError as reason:
         skipped = {one.id: str(reason) for one in chosen if one.space}
         if not (chosen := [one for one in chosen if not one.space]):
             raise
     plan = chosen * (trials or (1 if quick else _USUAL_TRIALS))
-    endpoint, hermes_command = _at(model_url, model) if model_url else _configured(tier, model)
+    endpoint, hermes_command = (
+        (endpoint_at(model_url, model), None) if model_url else _configured(tier, model)
+    )
     _progress(f"Checking {endpoint.model} on {len(chosen)} jobs, in {len(plan)} trials.")
     _progress(checking.estimate(endpoint, plan).in_words())
     if not yes:
@@ -80,19 +82,12 @@ def model_check(
     raise typer.Exit(0 if total["passed"] else 1)
 
 
-def _at(url: str, model: str | None) -> tuple["Endpoint", None]:
-    from hearth_sidecar.ops.demo.real_model import endpoint_at
-
-    return endpoint_at(url, model), None
-
-
 def _configured(tier: str | None, model: str | None) -> tuple["Endpoint", Path]:
-    from hearth_sidecar.base.home import Home
     from hearth_sidecar.features.ledger import tiers
     from hearth_sidecar.hermes.hermes_home import HermesHome
     from hearth_sidecar.hermes.hermes_models import endpoint_of
 
-    hermes = HermesHome.of(Home.from_environment().settings())
+    hermes = HermesHome.of(current_home().settings())
     chosen = {"model": model} if model else {}
     if tier:
         with household(only_reading=True) as tx:

@@ -9,7 +9,7 @@ import typer
 
 from hearth_sidecar.base.errors import OperatorError
 
-from .shared import AsJson, household, print_rows
+from .shared import AsJson, household, person_named, print_rows
 
 app = typer.Typer(help="Orders that move money, and their caps.", no_args_is_help=True)
 
@@ -25,7 +25,6 @@ def cap(
 ) -> None:
     """Set a person's caps in one currency. Both start at zero, which allows no order."""
     from hearth.wire.orders import CURRENCY, amount_words
-    from hearth_sidecar.core.people import directory
     from hearth_sidecar.features.connectors import order_caps
 
     currency = currency.upper()
@@ -34,8 +33,7 @@ def cap(
     if per_order is None and per_day is None:
         raise OperatorError("Name a cap, such as --per-order 500 --per-day 1000.")
     amounts = _amount("--per-order", per_order), _amount("--per-day", per_day)
-    with household() as tx:
-        person = directory.named(tx, name)
+    with person_named(name) as (tx, person):
         if person.role == "child" and any(amounts):
             raise OperatorError(f"{person.name} is a child, and children cannot order.")
         stored = order_caps.set_cap(tx, person.id, currency, *amounts)

@@ -8,7 +8,7 @@ import typer
 from hearth_sidecar.base.errors import OperatorError
 
 from .choices import LanguageChoice, RoleChoice
-from .shared import AsJson, household, print_rows
+from .shared import AsJson, household, person_named, print_rows
 
 app = typer.Typer(help="The people of the household.", no_args_is_help=True)
 
@@ -96,10 +96,8 @@ def list_people(as_json: AsJson = False) -> None:
 def invite(name: str) -> None:
     """Print a new invite, for a first account or a further one."""
     from hearth_sidecar.app.people import invites
-    from hearth_sidecar.core.people import directory
 
-    with household() as tx:
-        person = directory.named(tx, name)
+    with person_named(name) as (tx, person):
         if person.status != "active":
             raise OperatorError(f"{person.name} is disabled. Run `hearth person enable` first.")
         link = invites.create(tx, person)
@@ -110,10 +108,8 @@ def invite(name: str) -> None:
 def link(name: str, account: Annotated[str, typer.Argument(metavar="PLATFORM:ID")]) -> None:
     """Join an account to a person, who confirms it if they already have one."""
     from hearth_sidecar.app.people import invites
-    from hearth_sidecar.core.people import directory
 
-    with household() as tx:
-        person = directory.named(tx, name)
+    with person_named(name) as (tx, person):
         if person.status != "active":
             raise OperatorError(f"{person.name} is disabled. Run `hearth person enable` first.")
         linked = invites.link_account(tx, person, account)
@@ -124,10 +120,9 @@ def link(name: str, account: Annotated[str, typer.Argument(metavar="PLATFORM:ID"
 def disable(name: str) -> None:
     """Shut a person out, and keep their data."""
     from hearth_sidecar.app.people import offboarding
-    from hearth_sidecar.core.people import directory
 
-    with household() as tx:
-        offboarding.disable(tx, directory.named(tx, name))
+    with person_named(name) as (tx, person):
+        offboarding.disable(tx, person)
     print(f"Disabled {name}.")
 
 
@@ -135,10 +130,9 @@ def disable(name: str) -> None:
 def enable(name: str) -> None:
     """Let a disabled person back in."""
     from hearth_sidecar.app.people import offboarding
-    from hearth_sidecar.core.people import directory
 
-    with household() as tx:
-        offboarding.enable(tx, directory.named(tx, name))
+    with person_named(name) as (tx, person):
+        offboarding.enable(tx, person)
     print(f"Enabled {name}.")
 
 
@@ -148,13 +142,12 @@ def remove(
 ) -> None:
     """Delete a person and destroy the key to their data."""
     from hearth_sidecar.app.people import offboarding
-    from hearth_sidecar.core.people import directory
 
     if not yes and sys.stdin.isatty():
         print(f"{name} can first take everything along, by asking for an export in their chat.")
         typer.confirm(f"Destroy {name}'s memories for good?", abort=True)
-    with household() as tx:
-        offboarding.remove(tx, directory.named(tx, name))
+    with person_named(name) as (tx, person):
+        offboarding.remove(tx, person)
     print(f"Removed {name}, and destroyed their key.")
 
 

@@ -4,22 +4,16 @@ import signal
 import sys
 import threading
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from hearth_sidecar.base.errors import OperatorError
 
-from .shared import AsJson, household, print_rows
-
-if TYPE_CHECKING:
-    from hearth_sidecar.store.database import Store
+from .shared import AsJson, household, installed_home, person_named, print_rows
 
 app = typer.Typer(help="The research queue.", no_args_is_help=True)
 worker_app = typer.Typer()
-
-_IDLE_SECONDS = 5
-_AFTER_TROUBLE_SECONDS = 60  # so that a short outage does not use up a job's attempts
 
 
 @worker_app.command()
@@ -28,40 +22,16 @@ def worker(
 ) -> None:
     """Answer queued research questions."""
     from hearth_sidecar.base import logs
-    from hearth_sidecar.base.home import Home
     from hearth_sidecar.core.household import open_store
 
     logs.start()
-    home, stop = Home.from_environment(), threading.Event()
-    home.settings()  # fails when nothing is installed, before a store would be made
+    home, stop = installed_home(), threading.Event()  # no store is made without an install
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     with home.as_a_worker():
-        (_one_job if once else _every_job)(open_store(home), stop)
+        from .research_worker import every_job, one_job  # slow, so after the signals' handlers
 
-
-def _every_job(store: "Store", stop: threading.Event) -> None:
-    from .research_worker import has_work
-
-    while not stop.is_set():
-        try:
-            if has_work(store):
-                _one_job(store, stop)
-            else:
-                stop.wait(_IDLE_SECONDS)
-        except OperatorError as error:
-            print(f"error: {error}", file=sys.stderr)
-            stop.wait(_AFTER_TROUBLE_SECONDS)
-
-
-def _one_job(store: "Store", stop: threading.Event) -> None:
-    from .research_worker import check_prerequisites, work_once
-
-    check_prerequisites(store)
-    report = None if stop.is_set() else work_once(store, stop)
-    if report and report.problem:
-        raise OperatorError(f"Job {report.job_id} is {report.status} ({report.problem}).")
-    print(f"Job {report.job_id} is {report.status}." if report else "No job is ready.", flush=True)
+        (one_job if once else every_job)(open_store(home), stop)
 
 
 @app.command()
@@ -69,11 +39,10 @@ def token(
     name: str, revoke: Annotated[bool, typer.Option("--revoke", help="End their token.")] = False
 ) -> None:
     """Print a new token with which another MCP client reaches this person's queue."""
-    from hearth_sidecar.core.people import directory
     from hearth_sidecar.features.research import tokens
 
-    with household() as tx:
-        person, url = directory.named(tx, name), tx.store.home.settings().mcp_url
+    with person_named(name) as (tx, person):
+        url = tx.store.home.settings().mcp_url
         if revoke and not tokens.revoke(tx, person):
             raise OperatorError(f"{person.name} has no token.")
         if not revoke and person.status != "active":

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import sys
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -36,6 +37,8 @@ _LEASE_SECONDS = 300
 _RENEW_EVERY = 60
 _LOOK_EVERY = 0.25
 _PROBE_SECONDS = 20
+_IDLE_SECONDS = 5
+_AFTER_TROUBLE_SECONDS = 60  # so that a short outage does not use up a job's attempts
 _NOT_THE_JOBS_FAULT = ("paused", "halted", "disabled", "budget", "stopped")
 _FINAL = ("no_web", "had_tools")  # another attempt would end the same way
 
@@ -50,6 +53,26 @@ class Report:
 class _Unfinished(Exception):
     def __init__(self, problem: str) -> None:
         self.problem = problem
+
+
+def every_job(store: Store, stop: threading.Event) -> None:
+    while not stop.is_set():
+        try:
+            if has_work(store):
+                one_job(store, stop)
+            else:
+                stop.wait(_IDLE_SECONDS)
+        except OperatorError as error:
+            print(f"error: {error}", file=sys.stderr)
+            stop.wait(_AFTER_TROUBLE_SECONDS)
+
+
+def one_job(store: Store, stop: threading.Event) -> None:
+    check_prerequisites(store)
+    report = None if stop.is_set() else work_once(store, stop)
+    if report and report.problem:
+        raise OperatorError(f"Job {report.job_id} is {report.status} ({report.problem}).")
+    print(f"Job {report.job_id} is {report.status}." if report else "No job is ready.", flush=True)
 
 
 def check_prerequisites(store: Store) -> None:

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from .shared import household
+from .shared import current_home, household
 
 app = typer.Typer()
 
@@ -16,10 +16,9 @@ def serve() -> None:
     sys.modules.setdefault("httpx._main", None)  # type: ignore[arg-type]
     from hearth_sidecar.app import server
     from hearth_sidecar.base import logs
-    from hearth_sidecar.base.home import Home
 
     logs.start()
-    server.serve(Home.from_environment())
+    server.serve(current_home())
 
 
 @app.command()

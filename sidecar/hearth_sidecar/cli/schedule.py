@@ -9,7 +9,7 @@ import typer
 
 from hearth_sidecar.base.errors import OperatorError
 
-from .shared import AsJson, household, print_rows
+from .shared import AsJson, household, person_named, print_rows
 
 app = typer.Typer(help="Scheduled tasks and checks.", no_args_is_help=True)
 
@@ -45,11 +45,9 @@ def import_jobs(
 ) -> None:
     """Offer Hermes's paused cron jobs to a person, each on a card."""
     from hearth_sidecar.base.yaml_file import YamlFile
-    from hearth_sidecar.core.people import directory
     from hearth_sidecar.features.schedule import importing
 
-    with household() as tx:
-        person = directory.named(tx, name)
+    with person_named(name) as (tx, person):
         hermes = hermes_home or Path(tx.store.home.settings().hermes_home)
         jobs = _paused_jobs(hermes / "cron" / "jobs.json", job or [])
         timezone = str(YamlFile(hermes / "config.yaml").data.get("timezone") or person.timezone)

@@ -9,7 +9,7 @@ from hearth_sidecar.base.errors import OperatorError
 
 from .person import print_invite
 from .running import serve
-from .shared import household
+from .shared import current_home, household
 
 app = typer.Typer()
 
@@ -56,12 +56,11 @@ def install(
     yes: Yes = False,
 ) -> None:
     """Install Hearth into your Hermes. Safe to repeat."""
-    from hearth_sidecar.base.home import Home
     from hearth_sidecar.ops.install import guide
 
     options = guide.Options(hermes_home, profile, public_url, page_host, bot_token, admin, yes)
     try:
-        invitation = guide.move_in(Home.from_environment(), options)
+        invitation = guide.move_in(current_home(), options)
     except typer.Abort:
         raise OperatorError("Stopped at a question. With --yes, install asks none.") from None
     if invitation:
@@ -80,11 +79,10 @@ def up(
     yes: Yes = False,
 ) -> None:
     """Install if needed, then serve."""
-    from hearth_sidecar.base.home import Home
     from hearth_sidecar.ops.install.installer import is_complete
 
     asked_for_more = any((hermes_home, profile, public_url, bot_token, admin))
-    if asked_for_more or not is_complete(Home.from_environment()):
+    if asked_for_more or not is_complete(current_home()):
         install(hermes_home, profile, public_url, page_host, bot_token, admin, yes)
     serve()
 
@@ -96,11 +94,10 @@ def service(
     ] = None,
 ) -> None:
     """Write systemd units for the sidecar and the gateway."""
-    from hearth_sidecar.base.home import Home
     from hearth_sidecar.hermes import hermes_home
     from hearth_sidecar.ops.install import services
 
-    home = Home.from_environment()
+    home = current_home()
     for file in services.write(home, (out or services.usual_folder()).expanduser().absolute()):
         print(f"Wrote {file}")
     print("To start them now and at every boot:")
@@ -120,12 +117,11 @@ def uninstall(
 ) -> None:
     """Take Hearth out of Hermes, and undo what install changed."""
     from hearth_sidecar.app.people.export import files_of
-    from hearth_sidecar.base.home import Home
     from hearth_sidecar.core.people import directory
     from hearth_sidecar.features.memory import export as exports
     from hearth_sidecar.ops.install import uninstaller
 
-    home = Home.from_environment()
+    home = current_home()
     uninstaller.check_possible(home)
     with household() as tx:
         files = {one.name: files_of(tx, one) for one in directory.everyone(tx)}

@@ -1,4 +1,4 @@
-"""What several commands need: the store, and tables or JSON."""
+"""What several commands need: the home, the store, and tables or JSON."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -10,9 +10,23 @@ import typer
 from hearth_sidecar.base.errors import OperatorError
 
 if TYPE_CHECKING:
+    from hearth_sidecar.base.home import Home
+    from hearth_sidecar.core.people.tables import Person
     from hearth_sidecar.store.database import Transaction
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+
+
+def current_home() -> "Home":
+    from hearth_sidecar.base.home import Home
+
+    return Home.from_environment()
+
+
+def installed_home() -> "Home":
+    home = current_home()
+    home.settings()  # says so if Hearth is not installed
+    return home
 
 
 @contextmanager
@@ -21,10 +35,9 @@ def household(*, only_reading: bool = False) -> Iterator["Transaction"]:
     from hearth.wire.base import Declined
     from hearth.wire.i18n import say
     from hearth.wire.languages import SOURCE_LANGUAGE
-    from hearth_sidecar.base.home import Home
     from hearth_sidecar.core.household import open_store
 
-    store = open_store(Home.from_environment())
+    store = open_store(current_home())
     try:
         with store.reading() if only_reading else store.transaction() as tx:
             yield tx
@@ -32,6 +45,15 @@ def household(*, only_reading: bool = False) -> Iterator["Transaction"]:
         raise OperatorError(say(SOURCE_LANGUAGE, declined.message, **declined.params)) from None
     finally:
         store.close()
+
+
+@contextmanager
+def person_named(name: str) -> Iterator[tuple["Transaction", "Person"]]:
+    """`household`, for a command about one person."""
+    from hearth_sidecar.core.people import directory
+
+    with household() as tx:
+        yield tx, directory.named(tx, name)
 
 
 def print_rows(rows: Sequence[dict[str, Any]], as_json: bool, when_empty: str) -> None:

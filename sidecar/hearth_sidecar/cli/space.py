@@ -1,15 +1,17 @@
 """`hearth space`. A running sidecar takes up each change by itself."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from hearth_sidecar.base.errors import OperatorError
 
-from .shared import AsJson, household, print_rows
+from .shared import AsJson, current_home, household, installed_home, print_rows
 
 if TYPE_CHECKING:
+    from pydantic import BaseModel
+
     from hearth_sidecar.base.home import Home
     from hearth_sidecar.features.spaces.settings import SpaceSettings
 
@@ -46,10 +48,9 @@ def use(image: str, engine: Engine = None) -> None:
 @app.command()
 def off() -> None:
     """Switch spaces off and forget their settings. Everyone's files stay."""
-    from hearth_sidecar.base.home import Home
     from hearth_sidecar.features.spaces import settings
 
-    settings.file_of(Home.from_environment()).unlink(missing_ok=True)
+    settings.file_of(current_home()).unlink(missing_ok=True)
     print("Spaces are off. Everyone's files are kept.")
 
 
@@ -114,32 +115,28 @@ def list_spaces(as_json: AsJson = False) -> None:
     print_rows(rows, as_json, "Nobody has used a space yet.")
 
 
-def engine_address(chosen: str | None) -> str:
+def with_image(current: "BaseModel | None", engine: str | None, image: str) -> dict[str, Any]:
+    """The values of the current settings, if any, with this image and the engine to run it."""
     from hearth_sidecar.features.spaces.engine import usual_address
 
-    engine = chosen or usual_address()
+    kept = current.model_dump() if current else {}
+    engine = engine or kept.get("engine") or usual_address()
     if not engine.startswith("unix:///"):
         raise OperatorError(f"This needs Docker on this machine, at unix:///PATH, not {engine}.")
-    return engine
+    return kept | {"engine": engine, "image": image}
 
 
 def _wanted(engine: str | None, image: str) -> tuple["Home", "SpaceSettings"]:
-    from hearth_sidecar.base.home import Home
     from hearth_sidecar.features.spaces import settings
 
-    home = Home.from_environment()
-    home.settings()  # says so if Hearth is not installed
-    current = settings.load(home)
-    engine = engine_address(engine or (current.engine if current else None))
-    kept = current.model_dump() if current else {}
-    return home, settings.SpaceSettings.model_validate(kept | {"engine": engine, "image": image})
+    home = installed_home()
+    return home, settings.SpaceSettings(**with_image(settings.load(home), engine, image))
 
 
 def _current() -> tuple["Home", "SpaceSettings"]:
-    from hearth_sidecar.base.home import Home
     from hearth_sidecar.features.spaces import settings
 
-    home = Home.from_environment()
+    home = current_home()
     if current := settings.load(home):
         return home, current
     raise OperatorError("Spaces are off. Run `hearth space build` first.")

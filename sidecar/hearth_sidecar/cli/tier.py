@@ -6,7 +6,7 @@ import typer
 
 from hearth_sidecar.base.errors import OperatorError
 
-from .shared import AsJson, household, print_rows
+from .shared import AsJson, current_home, household, print_rows
 
 app = typer.Typer(help="The models that people may choose.")
 
@@ -80,12 +80,11 @@ def _offer(name: str, model: str, effort: str | None, trial: bool) -> None:
 def _try(model: str, effort: str) -> None:
     """Only a refusal stops the change: a provider that is down says nothing about the model."""
     from hearth.wire.i18n import one_line
-    from hearth_sidecar.base.home import Home
     from hearth_sidecar.features.ledger import entries
     from hearth_sidecar.hermes.hermes_home import HermesHome
     from hearth_sidecar.hermes.hermes_models import try_one_call
 
-    hermes = HermesHome.of(Home.from_environment().settings())
+    hermes = HermesHome.of(current_home().settings())
     try:
         trial = try_one_call(hermes, model, effort)
     except OperatorError as error:

@@ -11,7 +11,7 @@ import typer
 
 from hearth_sidecar.base.errors import OperatorError
 
-from .shared import print_rows
+from .shared import current_home, print_rows
 
 if TYPE_CHECKING:
     from hearth_sidecar.base.home import Home
@@ -64,10 +64,9 @@ def restore(
     ] = False,
 ) -> None:
     """Bring a household back from a backup. It starts paused."""
-    from hearth_sidecar.base.home import Home
     from hearth_sidecar.ops.backup import restoring
 
-    home = Home.from_environment()
+    home = current_home()
     if not file.is_file():
         raise OperatorError(f"There is no file {file}.")
     restored = restoring.restore(home, file, _recovery_key(home, key), replace=replace)
@@ -172,10 +171,9 @@ def _backup_file(named: str, overwrite: bool) -> Path:
 
 def _existing_store() -> "Store":
     """Open the store, if any: a wrong HEARTH_HOME must not back up an empty household."""
-    from hearth_sidecar.base.home import Home
     from hearth_sidecar.core.household import open_store
 
-    home = Home.from_environment()
+    home = current_home()
     if not (home.key_file.exists() or home.audit_head.exists()):
         raise OperatorError(f"There is no household in {home.path}. Check HEARTH_HOME.")
     return open_store(home)
