@@ -4,6 +4,7 @@ import json
 import logging
 import os
 from collections.abc import Callable, Mapping
+from inspect import signature
 from typing import Any
 
 from mcp.server.mcpserver import MCPServer
@@ -38,6 +39,8 @@ MOST_CHARACTERS = MAX_CHARACTERS  # its name in 0.1.0
 WRITES = ("draft", "move", "mark_read", "create_folder", "send", "reply", "forward")
 NOBODY: list[str] = []  # a default that keeps the schema a plain list; never changed
 NO_FILES = NOBODY
+
+_Tool = Callable[..., str]
 
 log = logging.getLogger(__name__)
 
@@ -87,12 +90,22 @@ def build_server(
     server = _MailServer("mail", log_level="WARNING")
     output = environment.get("MAIL_OUTPUT_DIR", "")
 
-    def tool(function: Callable[..., str]) -> None:
+    def tool(function: _Tool) -> _Tool:
         hints = ToolAnnotations(read_only_hint=function.__name__ not in WRITES)
         description = " ".join((function.__doc__ or "").split())
         server.add_tool(
             function, description=description, annotations=hints, structured_output=False
         )
+        return function
+
+    def preview_of(write: _Tool) -> Callable[[_Tool], _Tool]:
+        """A preview is called with the arguments of its write, so it offers the same schema."""
+
+        def register(preview: _Tool) -> _Tool:
+            preview.__signature__ = signature(write)  # type: ignore[attr-defined]
+            return tool(preview)
+
+        return register
 
     def run(action: Callable[..., Answer], *arguments: object) -> str:
         answer = action(Account.from_environment(environment), *arguments)
@@ -235,66 +248,42 @@ def build_server(
         """Forward a mail with its attachments. body is a note above it."""
         return run(forwarding.forward, time_zone, id, Letter(to, cc, [], "", body))
 
-    @tool
+    @preview_of(forward)
     def preview_forward(
-        id: str, to: list[str], body: str = "", cc: list[str] = NOBODY, time_zone: TimeZone = None
+        id: str, to: list[str], body: str, cc: list[str], time_zone: TimeZone
     ) -> str:
         """Show what forward would pass on."""
         return run(forwarding.preview_forward, time_zone, id, Letter(to, cc, [], "", body))
 
-    @tool
-    def preview_mark_read(ids: list[str], unread: bool = False, time_zone: TimeZone = None) -> str:
+    @preview_of(mark_read)
+    def preview_mark_read(ids: list[str], unread: bool, time_zone: TimeZone) -> str:
         """Show what mark_read would mark."""
         return run(marking.preview_mark, time_zone, ids, unread)
 
-    @tool
+    @preview_of(create_folder)
     def preview_create_folder(name: str) -> str:
         """Check that the folder can be made."""
         return run(new_folders.preview_create_folder, name)
 
-    @tool
-    def preview_draft(
-        subject: str,
-        body: str,
-        to: list[str] = NOBODY,
-        cc: list[str] = NOBODY,
-        bcc: list[str] = NOBODY,
-        reply_to_id: str = "",
-        time_zone: TimeZone = None,
-    ) -> str:
+    @preview_of(draft)
+    def preview_draft(reply_to_id: str, time_zone: TimeZone, **letter: Any) -> str:
         """Check a draft, and show what it answers."""
-        Letter(to, cc, bcc, subject, body)
+        Letter(**letter)
         return run(sending.preview_draft, time_zone, reply_to_id)
 
-    @tool
-    def preview_send(
-        to: list[str],
-        subject: str,
-        body: str,
-        cc: list[str] = NOBODY,
-        bcc: list[str] = NOBODY,
-        attachments: list[str] = NO_FILES,
-    ) -> str:
+    @preview_of(send)
+    def preview_send(attachments: list[str], **letter: Any) -> str:
         """Check that the mail could go."""
-        return run(sending.preview_send, Letter(to, cc, bcc, subject, body))
+        return run(sending.preview_send, Letter(**letter))
 
-    @tool
-    def preview_move(ids: list[str], folder: str, time_zone: TimeZone = None) -> str:
+    @preview_of(move)
+    def preview_move(ids: list[str], folder: str, time_zone: TimeZone) -> str:
         """Show what move would do."""
         return run(moving.preview_move, time_zone, ids, folder)
 
-    @tool
-    def preview_reply(
-        id: str,
-        to: list[str],
-        subject: str,
-        body: str,
-        cc: list[str] = NOBODY,
-        bcc: list[str] = NOBODY,
-        attachments: list[str] = NO_FILES,
-        time_zone: TimeZone = None,
-    ) -> str:
+    @preview_of(reply)
+    def preview_reply(id: str, attachments: list[str], time_zone: TimeZone, **letter: Any) -> str:
         """Show what reply would answer."""
-        return run(sending.preview_reply, time_zone, Letter(to, cc, bcc, subject, body), id)
+        return run(sending.preview_reply, time_zone, Letter(**letter), id)
 
     return server
