@@ -86,7 +86,7 @@ class Dav:
 
     def propfind(self, url: str, properties: str, depth: int = 0) -> list[Resource]:
         body = f"<d:propfind {NAMESPACES}><d:prop>{properties}</d:prop></d:propfind>"
-        return self._multistatus("PROPFIND", url, body, depth)
+        return self._resources(*self._request("PROPFIND", url, body, {"Depth": str(depth), **XML}))
 
     def query(self, url: str, condition: str) -> list[Resource]:
         body = (
@@ -140,9 +140,6 @@ class Dav:
         if status not in (200, 201, 204):
             raise outcome_unknown()
         return response
-
-    def _multistatus(self, method: str, url: str, body: str, depth: int) -> list[Resource]:
-        return self._resources(*self._request(method, url, body, {"Depth": str(depth), **XML}))
 
     def _resources(self, url: str, response: DAVResponse) -> list[Resource]:
         if response.status >= 500:

@@ -51,38 +51,15 @@ def all_tools(username: str, lookups: Callable[[], Lookups] = Lookups) -> Iterat
 
     yield Tool("find_server", "Find the server of the address.", find, [], opens_account=False)
     yield Tool("check_account", "Check the login.", check_account, [], seconds=8)
-    reads: list[Callable[..., dict[str, Any]]] = [
-        list_calendars,
-        list_events,
-        export_events,
-        read_event,
-        free_time,
-        preview_subscribe,
-    ]
-    for read in reads:
-        yield Tool(read.__name__, read.__doc__ or "", read, _parameters(read))
+    yield from _plain(list_calendars, list_events, export_events, read_event, free_time)
+    yield from _plain(preview_subscribe)
     yield from _write("create_event", CREATE, plan_creation)
-    yield from _write("create_event_with_guests", CREATE_WITH_GUESTS, plan_creation, outbound=True)
-    yield from _write("change_event", CHANGE, plan_change, versioned=True)
-    yield from _write(
-        "change_event_with_guests", CHANGE_WITH_GUESTS, plan_change, versioned=True, outbound=True
-    )
-    yield from _write("cancel_event", CANCEL, plan_cancellation, versioned=True)
-    yield from _write(
-        "cancel_event_with_guests",
-        CANCEL_WITH_GUESTS,
-        plan_cancellation,
-        versioned=True,
-        outbound=True,
-    )
-    writes: list[Callable[..., dict[str, Any]]] = [
-        subscribe,
-        undo_subscribe,
-        undo_create_event,
-        undo_cancel_event,
-    ]
-    for write in writes:
-        yield Tool(write.__name__, write.__doc__ or "", write, _parameters(write), writes=True)
+    yield from _write("create_event_with_guests", CREATE_WITH_GUESTS, plan_creation)
+    yield from _write("change_event", CHANGE, plan_change)
+    yield from _write("change_event_with_guests", CHANGE_WITH_GUESTS, plan_change)
+    yield from _write("cancel_event", CANCEL, plan_cancellation)
+    yield from _write("cancel_event_with_guests", CANCEL_WITH_GUESTS, plan_cancellation)
+    yield from _plain(subscribe, undo_subscribe, undo_create_event, undo_cancel_event, writes=True)
 
 
 def check_names(tool: Tool, arguments: dict[str, Any]) -> None:
@@ -94,13 +71,16 @@ def check_names(tool: Tool, arguments: dict[str, Any]) -> None:
         raise invalid(f"There is no argument {min(unknown)[:40]!r}.")
 
 
-def _write(
-    name: str,
-    description: str,
-    planner: Callable[..., Plan],
-    versioned: bool = False,
-    outbound: bool = False,
-) -> Iterator[Tool]:
+def _plain(*functions: Callable[..., dict[str, Any]], writes: bool = False) -> Iterator[Tool]:
+    """Tools that take their name and description from their function."""
+    for each in functions:
+        yield Tool(each.__name__, each.__doc__ or "", each, _parameters(each), writes)
+
+
+def _write(name: str, description: str, planner: Callable[..., Plan]) -> Iterator[Tool]:
+    outbound = name.endswith("_with_guests")
+    versioned = planner is not plan_creation  # a new event has no version to expect
+
     def plan(account: Account, **arguments: Any) -> Plan:
         planned = planner(account, **arguments)
         if planned.recipients and not outbound:
