@@ -25,12 +25,10 @@ _MAX_NESTED_MAILS = 3
 def pages_of(data: bytes, name: str, zone: str = "UTC", depth: int = 0) -> list[Page]:
     try:
         return _parsed(data, name.lower(), zone, depth)
-    except Unreadable:
+    except (Unreadable, ImportError):  # a missing parser is no fault of the file's
         raise
     except MemoryError:
         raise Unreadable(TOO_LARGE) from None
-    except ImportError:
-        raise  # no fault of the file's
     except Exception:  # each parser raises kinds of its own
         raise Unreadable(BROKEN) from None
 

@@ -48,6 +48,13 @@ def checked_url(url: str) -> str:
     return url.rstrip("/")
 
 
+def url_option(option: str, url: str) -> str:
+    try:
+        return checked_url(url)
+    except ValueError as error:
+        raise OperatorError(f"{option}: {error}") from None
+
+
 def _is_install(settings: YamlFile) -> bool:
     return set(settings.data) != {"database_url"}
 

@@ -9,7 +9,7 @@ from hearth.wire.install import ConnectionFile
 from hearth.wire.languages import LANGUAGES
 from hearth_sidecar.base.errors import OperatorError
 from hearth_sidecar.base.files import write_private
-from hearth_sidecar.base.home import Home, Settings, checked_url
+from hearth_sidecar.base.home import Home, Settings, url_option
 
 PLUGIN, HOOK = Path("plugins", "hearth"), Path("hooks", "hearth")
 
@@ -77,10 +77,7 @@ def _plugin_files() -> dict[Path, Path]:
 
 def build(out: Path, mcp_url: str) -> None:
     """Build a bundle, which is laid out like a Hermes home and holds no secret."""
-    try:
-        mcp_url = checked_url(mcp_url)
-    except ValueError as error:
-        raise OperatorError(f"--mcp-url: {error}") from None
+    mcp_url = url_option("--mcp-url", mcp_url)
     is_bundle = (out / PLUGIN).is_dir() and not (out / wire.TOKEN_FILE).exists()
     if out.exists() and any(out.iterdir()) and not (is_bundle and len(list(out.iterdir())) <= 3):
         raise OperatorError(f"{out} is not empty. Name a new folder.")

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from hearth.wire.base import Declined
 from hearth.wire.people import NAME
 from hearth_sidecar.app.people import invites
 from hearth_sidecar.base.errors import OperatorError
-from hearth_sidecar.base.home import Home, Settings, checked_url
+from hearth_sidecar.base.home import Home, Settings, checked_url, url_option
 from hearth_sidecar.core.household import open_store
 from hearth_sidecar.core.people import directory, membership
 from hearth_sidecar.features.memory.import_export import HERMES_FILES
@@ -53,7 +54,7 @@ class Invitation:
 
 
 def move_in(home: Home, options: Options) -> Invitation | None:
-    url = _checked_url(options.public_url) if options.public_url else None
+    url = url_option("--public-url", options.public_url) if options.public_url else None
     if options.admin and not NAME.fullmatch(options.admin.strip()):
         raise OperatorError(f"--admin: {_NAME_RULE}")
     hermes = separate_home.in_place_of(_choose_hermes(home, options))
@@ -171,13 +172,6 @@ def _ask_for_number(highest: int, default: int = 1) -> int:
     return number
 
 
-def _checked_url(url: str) -> str:
-    try:
-        return checked_url(url)
-    except ValueError as error:
-        raise OperatorError(f"--public-url: {error}") from None
-
-
 def _how_cards_are_decided(settings: Settings) -> str:
     if settings.card_links:
         return f"Approval links start with {settings.public_url}"
@@ -206,8 +200,7 @@ def _point_out(hermes: HermesHome, settings: Settings) -> None:
 
 def _meet_the_household(home: Home, hermes: HermesHome, options: Options) -> Invitation | None:
     username = _bot_username(hermes)
-    store = open_store(home)
-    try:
+    with closing(open_store(home)) as store:
         with store.transaction() as tx:
             tx.house.telegram_bot = username or tx.house.telegram_bot
             people = directory.everyone(tx)
@@ -236,8 +229,6 @@ def _meet_the_household(home: Home, hermes: HermesHome, options: Options) -> Inv
             if source:
                 directory.named(tx, name).import_from = str(source)
             return invitation
-    finally:
-        store.close()
 
 
 def _bot_username(hermes: HermesHome) -> str:
