@@ -9,9 +9,9 @@ from zoneinfo import ZoneInfo
 from sqlmodel import col
 
 from hearth.wire import attention as wire
-from hearth.wire.base import Declined
 from hearth_sidecar.base.durations import DAY, WEEK
 from hearth_sidecar.core.feedback import events
+from hearth_sidecar.core.people import lookup
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.features.follow_ups.tables import FollowUp, NowMark, RecentConversation
 from hearth_sidecar.features.now_items import MAX_TEXT_CHARACTERS, Candidate
@@ -129,10 +129,7 @@ def _read_sources(
 
 def _find(tx: Transaction, person: Person, key: str) -> _Entry:
     entries, _ = _gather(tx, person)
-    entry = next((one for one in entries if one.candidate.key == key), None)
-    if entry is None:
-        raise Declined("now.gone")
-    return entry
+    return lookup.first((one for one in entries if one.candidate.key == key), "now.gone")
 
 
 def _note_surfaced(tx: Transaction, shown: Sequence[_Entry]) -> None:

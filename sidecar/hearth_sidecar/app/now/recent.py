@@ -8,6 +8,7 @@ from hearth.wire.i18n import one_line
 from hearth.wire.outbox import Button
 from hearth.wire.runs import OpenRun
 from hearth_sidecar.base.durations import WEEK
+from hearth_sidecar.core.people import lookup
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.people.wording import button
 from hearth_sidecar.core.runs import conversations
@@ -49,9 +50,7 @@ def continue_button(tx: Transaction, person: Person, conversation_id: str) -> tu
 
 
 def find(tx: Transaction, person: Person, short_id: str, platform: str) -> EarlierConversation:
-    row = next((one for one in of(tx, person) if short(one.id) == short_id), None)
-    if row is None:
-        raise Declined("chat.not_found")
+    row = lookup.first(one for one in of(tx, person) if short(one.id) == short_id)
     conversation = tx.get(Conversation, row.id)
     if (held_on := conversations.room_of(conversation).platform) != platform:
         raise Declined("now.other_platform", platform=held_on)

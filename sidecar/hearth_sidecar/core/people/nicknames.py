@@ -1,16 +1,14 @@
 """What each person calls the others, and whom a name or such a word means."""
 
 from collections import defaultdict
-from contextlib import suppress
 
 from sqlmodel import col, or_
 
 from hearth.wire import household
 from hearth.wire.base import Declined
 from hearth_sidecar.store.database import Transaction
-from hearth_sidecar.store.sealed import Unreadable
 
-from . import directory
+from . import directory, lookup
 from .tables import Nickname, Person
 
 MAX_NICKNAMES = 50  # that one person uses
@@ -61,8 +59,6 @@ def erase(tx: Transaction, person: Person) -> None:
 
 
 def _readable(tx: Transaction, owner: Person) -> list[tuple[Nickname, str]]:
-    found = []
-    for row in tx.all(Nickname, Nickname.owner_id == owner.id, order=col(Nickname.created_at)):
-        with suppress(Unreadable):  # a damaged word must not cost its owner every turn
-            found.append((row, tx.unseal(row, "word")))
-    return found
+    """A damaged word must not cost its owner every turn."""
+    rows = tx.all(Nickname, Nickname.owner_id == owner.id, order=col(Nickname.created_at))
+    return lookup.undamaged(rows, lambda row: (row, tx.unseal(row, "word")))

@@ -3,7 +3,7 @@
 import json
 
 from hearth.wire.base import Declined
-from hearth_sidecar.core.people import agents
+from hearth_sidecar.core.people import agents, lookup
 from hearth_sidecar.core.people.agent_tables import Agent, Skill
 from hearth_sidecar.store.database import Transaction
 
@@ -30,10 +30,7 @@ def add(tx: Transaction, agent: Agent, package: SkillPackage, channel: str) -> S
 
 
 def named(tx: Transaction, agent: Agent, name: str) -> Skill:
-    skill = tx.first(Skill, Skill.agent_id == agent.id, Skill.name == name.lower())
-    if skill is None:
-        raise Declined("chat.not_found")
-    return skill
+    return lookup.required(tx.first(Skill, Skill.agent_id == agent.id, Skill.name == name.lower()))
 
 
 def files_of(tx: Transaction, skill: Skill) -> dict[str, str]:

@@ -6,7 +6,7 @@ from sqlmodel import col
 from hearth.wire import agents as wire
 from hearth.wire.base import Declined, Done, Speaker
 from hearth_sidecar.core.approvals import asking
-from hearth_sidecar.core.people import agents, directory
+from hearth_sidecar.core.people import agents, directory, lookup
 from hearth_sidecar.core.people.agent_tables import Agent, PersonaRevision
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.runs import conversations
@@ -52,9 +52,9 @@ def change_agent(tx: Transaction, request: wire.ChangeAgent) -> wire.AgentView:
     agent = _own_agent(tx, request)
     if request.restore_revision is not None:
         wanted = PersonaRevision.revision == request.restore_revision
-        old = tx.first(PersonaRevision, PersonaRevision.agent_id == agent.id, wanted)
-        if old is None:
-            raise Declined("chat.not_found")
+        old = lookup.required(
+            tx.first(PersonaRevision, PersonaRevision.agent_id == agent.id, wanted)
+        )
         agents.set_persona(tx, agent, tx.unseal(old, "persona"))
     if request.persona is not None:
         agents.set_persona(tx, agent, request.persona)

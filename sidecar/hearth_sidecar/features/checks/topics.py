@@ -3,9 +3,9 @@
 from sqlmodel import col, or_
 
 from hearth.wire import checks as wire
-from hearth.wire.base import Declined
 from hearth_sidecar.base.durations import DAY
 from hearth_sidecar.core.feedback import events
+from hearth_sidecar.core.people import lookup
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.features.follow_ups import follow_ups
 from hearth_sidecar.store.database import Transaction
@@ -29,9 +29,7 @@ def note_delivery(tx: Transaction, check_id: str) -> None:
 
 
 def dismiss(tx: Transaction, person: Person, topic_id: str) -> None:
-    topic = tx.db.get(Topic, topic_id)
-    if topic is None or topic.owner_id != person.id:
-        raise Declined("chat.not_found")
+    topic = lookup.own(tx, Topic, topic_id, person.id)
     topic.dismissed = True
     events.record(tx, person.id, _KIND, topic.id, "DISMISSED", _seen(tx, topic).topic)
 

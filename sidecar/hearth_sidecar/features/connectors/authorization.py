@@ -10,14 +10,13 @@ from hearth.wire.calls import Call
 from hearth.wire.connectors import CONNECTION_ARGUMENT, ConnectorTool
 from hearth_sidecar.core.approvals import records
 from hearth_sidecar.core.approvals.tables import Approval
-from hearth_sidecar.core.people import directory, group
+from hearth_sidecar.core.people import directory, group, lookup
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.policy import grants
 from hearth_sidecar.core.runs import conversations
 from hearth_sidecar.core.runs.tables import Run
 from hearth_sidecar.features.spaces.folders import Folders
 from hearth_sidecar.store.database import Transaction
-from hearth_sidecar.store.sealed import Unreadable
 
 from . import accepted, browser_keys, connections, order_guard, vault
 from .launch import Launch
@@ -73,10 +72,7 @@ def permit(tx: Transaction, run: Run, tool: str, arguments: str) -> Permit:
         order_guard.check_who_orders(tx, run, connection_id)
     connection = tx.get(Connection, connection_id)
     connector = accepted.of(tx.get(Connector, connection.connector_id))
-    try:
-        credentials = vault.load(tx, connection)
-    except (OSError, Unreadable):
-        raise Declined("connections.unusable") from None
+    credentials = lookup.required(vault.load_if_readable(tx, connection), "connections.unusable")
     own_name = connector.tools[tool].own_name
     if own_name in connector.manifest.previews:
         values.pop(accepted.VERSION_ARGUMENT, None)

@@ -22,7 +22,6 @@ from hearth_sidecar.core.policy import grants
 from hearth_sidecar.core.policy.tables import Grant
 from hearth_sidecar.features.browser import logins
 from hearth_sidecar.store.database import Transaction
-from hearth_sidecar.store.sealed import Unreadable
 from hearth_sidecar.store.tables import HOUSE
 
 from . import accepted, translations, vault
@@ -225,9 +224,7 @@ def _same_place(
     tx: Transaction, connection: Connection, manifest: Manifest, values: dict[str, str]
 ) -> bool:
     """Whether only secrets differ. At another server, the same ids could name other parts."""
-    try:
-        old = vault.load(tx, connection)
-    except (OSError, Unreadable):
+    if (old := vault.load_if_readable(tx, connection)) is None:
         return False
     return all(old.get(one.key) == values.get(one.key) for one in manifest.fields if not one.secret)
 

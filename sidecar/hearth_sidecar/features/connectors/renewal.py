@@ -4,7 +4,6 @@ import asyncio
 from collections import defaultdict
 
 from hearth_sidecar.store.database import Store, Transaction
-from hearth_sidecar.store.sealed import Unreadable
 
 from . import clients, vault
 from .tables import Connection
@@ -43,10 +42,8 @@ class AccessTokens:
 
 def _load(tx: Transaction, connection_id: str) -> tuple[int, SignIn]:
     connection = tx.db.get(Connection, connection_id)
-    try:
-        sign_in = SignIn.among(vault.load(tx, connection)) if connection else None
-    except (OSError, Unreadable):
-        raise SignInEnded from None
+    values = vault.load_if_readable(tx, connection) if connection else None
+    sign_in = SignIn.among(values or {})
     if connection is None or sign_in is None:
         raise SignInEnded
     if provider := sign_in.client.provider:

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from hearth.wire import connectors as wire
 from hearth.wire.base import Declined, digest
 from hearth.wire.i18n import one_line, quoted
-from hearth_sidecar.core.people import directory
+from hearth_sidecar.core.people import directory, lookup
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.people.wording import button
 from hearth_sidecar.store import damage
 from hearth_sidecar.store.database import Transaction
-from hearth_sidecar.store.sealed import Unreadable
 
 from . import accepted, connections, translations, vault
 from .answers import Answer
@@ -45,10 +44,7 @@ class Choosing:
 
 
 def owned(tx: Transaction, account: str, connection_id: str) -> Connection:
-    person, connection = directory.speaker(tx, account), tx.db.get(Connection, connection_id)
-    if connection is None or connection.owner_id != person.id:
-        raise Declined("chat.not_found")
-    return connection
+    return lookup.own(tx, Connection, connection_id, directory.speaker(tx, account).id)
 
 
 def begin(tx: Transaction, request: wire.ChooseParts) -> Choosing:
@@ -62,10 +58,7 @@ def begin(tx: Transaction, request: wire.ChooseParts) -> Choosing:
         chosen = connections.shared_parts(tx, connection)
         kept = {part: name for part, name in chosen.items() if _key(part) != request.key}
         _store(tx, connection, kept, "connection.unshare")
-    try:
-        credentials = vault.load(tx, connection)
-    except (OSError, Unreadable):
-        raise Declined("connections.unusable") from None
+    credentials = lookup.required(vault.load_if_readable(tx, connection), "connections.unusable")
     return Choosing(
         connector, declared, connector.launch(credentials), connector.secrets_among(credentials)
     )

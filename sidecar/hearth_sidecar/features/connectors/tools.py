@@ -2,7 +2,7 @@ import json
 
 from hearth.wire import connectors as wire
 from hearth.wire.base import Declined, Done, Speaker
-from hearth_sidecar.core.people import agents, directory
+from hearth_sidecar.core.people import agents, directory, lookup
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.store.database import Transaction
 from hearth_sidecar.store.tool_registry import Toolbox
@@ -32,9 +32,8 @@ def list_connections(tx: Transaction, request: Speaker) -> wire.Connections:
 
 @tools.serve(wire.START_CONNECTING)
 def start_connecting(tx: Transaction, request: wire.StartConnecting) -> wire.ConnectLink:
-    person, row = directory.speaker(tx, request.account), tx.db.get(Connector, request.connector)
-    if row is None:
-        raise Declined("chat.not_found")
+    person = directory.speaker(tx, request.account)
+    row = lookup.required(tx.db.get(Connector, request.connector))
     link = connections.mint_link(tx, person.id, row.id)
     local = not tx.store.home.settings().card_links
     title = translations.title(accepted.of(row).manifest, person.language)

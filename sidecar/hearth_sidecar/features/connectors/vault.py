@@ -5,7 +5,7 @@ from pathlib import Path
 
 from hearth_sidecar.base.files import write_private
 from hearth_sidecar.store.database import Transaction
-from hearth_sidecar.store.sealed import OwnedRow
+from hearth_sidecar.store.sealed import OwnedRow, Unreadable
 
 
 def store(tx: Transaction, connection: OwnedRow, values: dict[str, str]) -> None:
@@ -18,6 +18,13 @@ def store(tx: Transaction, connection: OwnedRow, values: dict[str, str]) -> None
 
 def load(tx: Transaction, connection: OwnedRow) -> dict[str, str]:
     return dict(json.loads(tx.decrypt(connection, "vault", _file(tx, connection).read_text())))
+
+
+def load_if_readable(tx: Transaction, connection: OwnedRow) -> dict[str, str] | None:
+    try:
+        return load(tx, connection)
+    except (OSError, Unreadable):
+        return None
 
 
 def erase(tx: Transaction, connection: OwnedRow) -> None:

@@ -1,7 +1,6 @@
 """The contacts in the store: reading, finding and changing them."""
 
 import re
-from contextlib import suppress
 from typing import Any
 
 from sqlmodel import col, func, or_, select
@@ -10,9 +9,9 @@ from hearth.wire import contacts as wire
 from hearth.wire.base import Declined
 from hearth.wire.calls import Call, Destination
 from hearth.wire.household import name_words
+from hearth_sidecar.core.people import lookup
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.store.database import Transaction
-from hearth_sidecar.store.sealed import Unreadable
 from hearth_sidecar.store.tables import HOUSE
 
 from .tables import Contact
@@ -37,11 +36,8 @@ def view(tx: Transaction, row: Contact, reader_id: str) -> wire.ContactView:
 
 def read(tx: Transaction, reader_id: str, *where: Any) -> list[wire.ContactView]:
     """Those of these contacts that the reader may see, without any that is damaged."""
-    found = []
-    for row in tx.all(Contact, _visible_to(reader_id), *where):
-        with suppress(Unreadable):
-            found.append(view(tx, row, reader_id))
-    return found
+    rows = tx.all(Contact, _visible_to(reader_id), *where)
+    return lookup.undamaged(rows, lambda row: view(tx, row, reader_id))
 
 
 def own(tx: Transaction, owner_id: str) -> list[wire.ContactDetails]:

@@ -9,7 +9,7 @@ from hearth.wire.i18n import quoted, say
 from hearth_sidecar.core.approvals import asking
 from hearth_sidecar.core.approvals.handlers import Approved, CardHandler
 from hearth_sidecar.core.audit import chain
-from hearth_sidecar.core.people import nicknames
+from hearth_sidecar.core.people import lookup, nicknames
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.people.wording import button
 from hearth_sidecar.core.runs import receipts
@@ -58,9 +58,7 @@ def offer_nickname(tx: Transaction, run: Run, request: wire.SaveNickname) -> boo
 
 def undo(tx: Transaction, owner: Person, batch: str) -> None:
     made = (Contact.owner_id == owner.id, Contact.batch == batch)
-    row = tx.first(Contact, *made) if batch else None
-    if row is None:
-        raise Declined("chat.not_found")
+    row = lookup.required(tx.first(Contact, *made) if batch else None)
     if row.before is None:
         tx.delete_all(Contact, *made)
         tx.after_release["erase"] = tx.store.erase_leftovers

@@ -2,7 +2,7 @@ from hearth.wire import contacts as wire
 from hearth.wire.base import Declined, Done
 from hearth.wire.memory import HOUSEMATE
 from hearth_sidecar.core.audit import chain
-from hearth_sidecar.core.people import directory, group
+from hearth_sidecar.core.people import directory, group, lookup
 from hearth_sidecar.core.runs import conversations
 from hearth_sidecar.core.runs.tables import Conversation, Run
 from hearth_sidecar.store.database import Transaction
@@ -74,7 +74,4 @@ def undo_contacts(tx: Transaction, request: wire.ContactRef) -> Done:
 
 
 def _own(tx: Transaction, ref: wire.ContactRef) -> Contact:
-    row = tx.db.get(Contact, ref.id)
-    if row is None or row.owner_id != directory.speaker(tx, ref.account).id:
-        raise Declined("chat.not_found")
-    return row
+    return lookup.own(tx, Contact, ref.id, directory.speaker(tx, ref.account).id)

@@ -12,7 +12,7 @@ from hearth.wire.outbox import Button
 from hearth_sidecar.base.durations import DAY, WEEK
 from hearth_sidecar.core.audit import chain
 from hearth_sidecar.core.feedback import events
-from hearth_sidecar.core.people import directory
+from hearth_sidecar.core.people import directory, lookup
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.people.wording import button, day_words
 from hearth_sidecar.features.now_items import short
@@ -98,10 +98,8 @@ def live_titles(tx: Transaction, person: Person) -> list[str]:
 
 
 def find(tx: Transaction, person: Person, short_id: str) -> FollowUp:
-    found = next((one for one in live(tx, person) if short(one.id) == short_id), None)
-    if found is None:
-        raise Declined("follow_up.gone")
-    return found
+    named = (one for one in live(tx, person) if short(one.id) == short_id)
+    return lookup.first(named, "follow_up.gone")
 
 
 def add(tx: Transaction, person: Person, title: str) -> FollowUp:

@@ -2,7 +2,7 @@ from sqlmodel import col, select
 
 from hearth.wire import ledger as wire
 from hearth.wire.base import Declined, Done, Speaker
-from hearth_sidecar.core.people import agents, directory
+from hearth_sidecar.core.people import agents, directory, lookup
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.runs.tables import Conversation, Run
 from hearth_sidecar.store.database import Transaction
@@ -75,6 +75,4 @@ def last_run(tx: Transaction, request: wire.LastRun) -> wire.RunStory:
         Run.id != request.except_run,
         order=col(Run.started_at).desc(),
     )
-    if run is None:
-        raise Declined("story.none")
-    return reports.story(tx, run)
+    return reports.story(tx, lookup.required(run, "story.none"))

@@ -3,7 +3,7 @@ from sqlmodel import col
 from hearth.wire import lessons as wire
 from hearth.wire.base import Declined, Done, Speaker
 from hearth.wire.runs import RunRef
-from hearth_sidecar.core.people import agents, directory
+from hearth_sidecar.core.people import agents, directory, lookup
 from hearth_sidecar.core.people.agent_tables import Agent, LessonSet
 from hearth_sidecar.core.runs import background_runs
 from hearth_sidecar.core.runs.tables import Errand, Run
@@ -65,6 +65,4 @@ def remove_lessons(tx: Transaction, request: wire.LessonSetRef) -> Done:
 
 def _behind(tx: Transaction, request: RunRef) -> tuple[Errand, LessonSet]:
     _, errand = background_runs.running(tx, request.run_id, wire.LESSONS)
-    if row := tx.db.get(LessonSet, errand.subject):
-        return errand, row
-    raise Declined("chat.not_found")
+    return errand, lookup.required(tx.db.get(LessonSet, errand.subject))

@@ -2,7 +2,6 @@
 
 import json
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import groupby
 
 from pydantic import ValidationError
@@ -16,13 +15,13 @@ from hearth.wire.outbox import Notice
 from hearth.wire.people import Address
 from hearth_sidecar.core.approvals.handlers import CardHandler
 from hearth_sidecar.core.audit import chain
-from hearth_sidecar.core.people import directory, group
+from hearth_sidecar.core.people import directory, group, lookup
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.people.wording import button
 from hearth_sidecar.core.runs import receipts
 from hearth_sidecar.core.runs.tables import Run
 from hearth_sidecar.store.database import Transaction
-from hearth_sidecar.store.sealed import Unreadable, new_id
+from hearth_sidecar.store.sealed import new_id
 
 from . import list_messages
 from .access import Access
@@ -85,9 +84,7 @@ def add_approved(tx: Transaction, run: Run, arguments: str) -> bool:
 
 
 def tick(tx: Transaction, access: Access, item_id: str) -> wire.ListItemView:
-    row = tx.db.get(ListItem, item_id)
-    if row is None:
-        raise Declined("chat.not_found")
+    row = lookup.required(tx.db.get(ListItem, item_id))
     last_look = view(tx, access, row)
     if not last_look.ticked:  # two people may tap the same item
         mark_ticked(tx, row, new_id())
@@ -148,10 +145,8 @@ def everything(
     if _COLLECTION not in access.collections:
         raise Declined("memory.closed")
     also = () if ticked_since is None else (col(ListItem.ticked_at) >= ticked_since,)
-    items = []
-    for row in tx.all(ListItem, or_(_NOT_TICKED, *also), order=col(ListItem.position)):
-        with suppress(Unreadable):
-            items.append(view(tx, access, row))
+    rows = tx.all(ListItem, or_(_NOT_TICKED, *also), order=col(ListItem.position))
+    items = lookup.undamaged(rows, lambda row: view(tx, access, row))
     return sorted(items, key=lambda item: (item.list != wire.SHOPPING, item.list))
 
 

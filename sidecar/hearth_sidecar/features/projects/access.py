@@ -1,15 +1,14 @@
 """Which projects a person is in, and what they see of one."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 
 from sqlmodel import col, select
 
 from hearth.wire import projects as wire
-from hearth.wire.base import Declined
 from hearth.wire.project_views import Colleague, Entry, ProjectChat, ProjectHead, ProjectView
 from hearth.wire.spaces import SpaceFile
+from hearth_sidecar.core.people import lookup
 from hearth_sidecar.core.people.agent_tables import Skill
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.runs import conversations
@@ -33,9 +32,7 @@ class Access:
     @classmethod
     def of(cls, tx: Transaction, person: Person, project_id: str) -> "Access":
         """Private and missing look the same."""
-        member = tx.db.get(ProjectMember, (project_id, person.id))
-        if member is None:
-            raise Declined("chat.not_found")
+        member = lookup.required(tx.db.get(ProjectMember, (project_id, person.id)))
         return cls(person, tx.get(Project, project_id), member)
 
     @property
@@ -91,19 +88,17 @@ def shown_entries(tx: Transaction, project: Project) -> list[ProjectEntry]:
 
 
 def readable(tx: Transaction, rows: Iterable[ProjectEntry], reader: Person) -> tuple[Entry, ...]:
-    found = []
-    for row in rows:
-        with suppress(Unreadable):
-            if may_see(row, reader):
-                entry = {
-                    "number": row.number,
-                    "kind": row.kind,
-                    "text": tx.unseal(row, "text"),
-                    "author": _name_unless_own(tx, row.owner_id, reader),
-                    "file": row.file_id and wire.FILE + row.file_id,
-                }
-                found.append(Entry.model_validate(entry))
-    return tuple(found)
+    def entry(row: ProjectEntry) -> Entry:
+        fields = {
+            "number": row.number,
+            "kind": row.kind,
+            "text": tx.unseal(row, "text"),
+            "author": _name_unless_own(tx, row.owner_id, reader),
+            "file": row.file_id and wire.FILE + row.file_id,
+        }
+        return Entry.model_validate(fields)
+
+    return tuple(lookup.undamaged((row for row in rows if may_see(row, reader)), entry))
 
 
 def may_see(row: ProjectEntry, reader: Person) -> bool:

@@ -6,7 +6,7 @@ from hearth.wire import projects as wire
 from hearth.wire.base import Declined
 from hearth.wire.i18n import quoted
 from hearth.wire.project_words import button
-from hearth_sidecar.core.people import directory
+from hearth_sidecar.core.people import directory, lookup
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.store.database import Transaction
 from hearth_sidecar.store.sealed import new_id
@@ -48,10 +48,8 @@ def candidates(tx: Transaction, access: Access) -> list[Person]:
 
 
 def newcomer(tx: Transaction, access: Access, person_id: str) -> Person:
-    found = next((one for one in candidates(tx, access) if one.id == person_id), None)
-    if found is None:
-        raise Declined("project.cannot_join")
-    return found
+    named = (one for one in candidates(tx, access) if one.id == person_id)
+    return lookup.first(named, "project.cannot_join")
 
 
 def has_unseen_words(tx: Transaction, access: Access, seen_revision: int) -> bool:

@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from hearth.wire.base import Declined, Tool, Wire
 from hearth.wire.research import ANSWER_LIMIT, PROMPT_LIMIT, Status
+from hearth_sidecar.core.people import lookup
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.store.database import Transaction
 
@@ -128,10 +129,7 @@ def commit(tx: Transaction, person: Person, given: CommitArguments) -> Committed
 
 
 def _own(tx: Transaction, person: Person, job_id: str) -> ResearchJob:
-    job = tx.db.get(ResearchJob, job_id)
-    if job is None or job.owner_id != person.id:
-        raise Declined("research.no_such_job")
-    return job
+    return lookup.own(tx, ResearchJob, job_id, person.id, "research.no_such_job")
 
 
 def _view(tx: Transaction, job: ResearchJob) -> Job:

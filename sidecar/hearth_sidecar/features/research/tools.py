@@ -5,7 +5,7 @@ from sqlmodel import col
 from hearth.wire import research as wire
 from hearth.wire.base import Declined, Speaker
 from hearth.wire.checks import topic_key
-from hearth_sidecar.core.people import directory
+from hearth_sidecar.core.people import directory, lookup
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.runs.tables import Run
 from hearth_sidecar.store.database import Transaction
@@ -78,6 +78,4 @@ def _named(tx: Transaction, request: wire.JobRef) -> tuple[Person, ResearchJob]:
     person = directory.speaker(tx, request.account)
     starts = col(ResearchJob.id).between(request.id, f"{request.id}g")
     job = tx.first(ResearchJob, ResearchJob.owner_id == person.id, starts) if request.id else None
-    if job is None:
-        raise Declined("chat.not_found")
-    return person, job
+    return person, lookup.required(job)

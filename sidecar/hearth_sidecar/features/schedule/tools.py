@@ -2,7 +2,7 @@ from hearth.wire import schedule as wire
 from hearth.wire.attention import SHORT_ID_LENGTH
 from hearth.wire.base import Declined, Speaker
 from hearth_sidecar.core.approvals import asking
-from hearth_sidecar.core.people import directory, group
+from hearth_sidecar.core.people import directory, group, lookup
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.runs import conversations
 from hearth_sidecar.core.runs.tables import Run
@@ -36,9 +36,7 @@ def list_reminders(tx: Transaction, request: wire.InChat) -> wire.Reminders:
 def cancel_reminder(tx: Transaction, request: wire.ReminderRef) -> wire.ReminderChanged:
     person = directory.speaker(tx, request.account)
     seen = due.visible(tx, person, request.group)
-    reminder = next((one for one in seen if request.id in (one.id, one.series)), None)
-    if reminder is None:
-        raise Declined("chat.not_found")
+    reminder = lookup.first(one for one in seen if request.id in (one.id, one.series))
     last_look = reminders.view(tx, reminder, person).model_dump()
     with undo.recording(tx, person, reminders.UNDOING, reminder.series) as undo_id:
         reminders.cancel(tx, reminder, person)
@@ -92,9 +90,7 @@ def change_schedule(tx: Transaction, request: wire.ChangeSchedule) -> wire.Sched
     person = directory.speaker(tx, request.account)
     here = request.group
     seen = schedules.in_group(tx, person, here) if here else schedules.of(tx, person)
-    schedule = next((one for one in seen if one.id == request.id), None)
-    if schedule is None:
-        raise Declined("chat.not_found")
+    schedule = lookup.first(one for one in seen if one.id == request.id)
     if request.action == "remove":
         schedules.remove(tx, schedule)
     elif request.action == "pause":

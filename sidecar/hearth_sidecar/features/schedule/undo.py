@@ -11,6 +11,7 @@ from sqlalchemy import inspect
 from hearth.wire.base import Declined, digest
 from hearth_sidecar.base.durations import DAY
 from hearth_sidecar.core.audit import chain
+from hearth_sidecar.core.people import lookup
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.store.database import Transaction
 from hearth_sidecar.store.sealed import Ciphertext, OwnedRow, Sealed, new_id
@@ -53,9 +54,7 @@ def recording(tx: Transaction, person: Person, how: Undoing[Any], subject: str) 
 
 def take_back(tx: Transaction, person: Person, undo_id: str, *kinds: Undoing[Any]) -> None:
     """Undo a change, once, unless something else has changed the same rows since."""
-    record = tx.db.get(UndoRecord, undo_id)
-    if record is None or record.owner_id != person.id:
-        raise Declined("agenda.cannot_undo")
+    record = lookup.own(tx, UndoRecord, undo_id, person.id, "agenda.cannot_undo")
     how = next(one for one in kinds if one.kind == record.kind)
     current = {row.id: row for row in how.rows(tx, record.subject)}
     was_swept = not current and how.kind in _SWEPT_KINDS

@@ -4,7 +4,7 @@ from hearth.wire import watches as wire
 from hearth.wire.base import Declined, Done, Speaker
 from hearth.wire.runs import RunRef
 from hearth_sidecar.core.approvals import asking
-from hearth_sidecar.core.people import directory
+from hearth_sidecar.core.people import directory, lookup
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.runs import background_runs
 from hearth_sidecar.core.runs.tables import Conversation, Run
@@ -22,9 +22,7 @@ tools = Toolbox()
 @tools.serve(wire.START_WATCH)
 def start_watch(tx: Transaction, request: wire.StartWatch) -> wire.WatchStarted:
     run, plan = tx.get(Run, request.run_id), request.plan
-    connection = tx.db.get(Connection, plan.connection)
-    if connection is None or connection.owner_id != run.person_id:
-        raise Declined("connections.unusable")
+    lookup.own(tx, Connection, plan.connection, run.person_id, "connections.unusable")
     if watches.exists(tx, run.person_id, plan):
         return wire.WatchStarted(status="already")
     if request.first_hand:
@@ -44,13 +42,8 @@ def list_watches(tx: Transaction, request: Speaker) -> wire.Watches:
 
 @tools.serve(wire.CHANGE_WATCH)
 def change_watch(tx: Transaction, request: wire.ChangeWatch) -> wire.WatchView:
-    watch = tx.db.get(Watch, request.id)
-    if watch is None or watch.owner_id != directory.speaker(tx, request.account).id:
-        raise Declined("chat.not_found")
-    if (
-        request.active
-        and tx.db.get(Connection, watches.state_of(tx, watch).plan.connection) is None
-    ):
+    watch = lookup.own(tx, Watch, request.id, directory.speaker(tx, request.account).id)
+    if request.active and not tx.db.get(Connection, watches.state_of(tx, watch).plan.connection):
         raise Declined("connections.unusable")
     if request.active != (watch.next_at is not None):
         (watches.resume if request.active else watches.stop)(tx, watch)
