@@ -1,7 +1,6 @@
 """When each morning brief is due, and what the store has for it. The plugin words it."""
 
-from datetime import datetime, time, timedelta
-from zoneinfo import ZoneInfo
+from datetime import time
 
 from hearth.wire import brief as wire
 from hearth.wire.attention import AskNow
@@ -12,7 +11,7 @@ from hearth_sidecar.core.audit import chain
 from hearth_sidecar.core.outbox import queue
 from hearth_sidecar.core.people import agents, directory, group
 from hearth_sidecar.core.people.tables import Person
-from hearth_sidecar.core.people.wording import button
+from hearth_sidecar.core.people.wording import at_clock, button, local_time
 from hearth_sidecar.core.runs import background_runs, conversations
 from hearth_sidecar.core.runs.tables import Run
 from hearth_sidecar.features.reports.tables import Brief
@@ -42,7 +41,7 @@ def change(tx: Transaction, request: wire.ChangeBrief) -> wire.BriefView:
         if request.group and person.role == "child":
             raise Declined("brief.adults_only")
         tx.add(row).sqlmodel_update({"at": request.at, "person_id": person.id})
-        local = _local(tx, person)
+        local = local_time(tx.now, person)
         if request.at and f"{local:%H:%M}" >= request.at:
             row.last_day = local.date().isoformat()  # it begins tomorrow
         chain.record(
@@ -53,8 +52,7 @@ def change(tx: Transaction, request: wire.ChangeBrief) -> wire.BriefView:
 
 def ask(tx: Transaction, request: wire.BriefRef) -> Done:
     person = _asker(tx, request)
-    if stop := directory.stopped(tx, person):
-        raise Declined(f"stop.{stop}")
+    directory.check_not_stopped(tx, person)
     _queue(tx, person, tx.now, for_group=request.group is not None, asked_for=True)
     return Done(ok=True)
 
@@ -69,9 +67,8 @@ def start(tx: Transaction, request: wire.OpenBrief) -> tuple[Run | None, wire.Br
     is_late = tx.now - request.due_at > MAX_LATE_SECONDS
     if is_late or directory.stopped(tx, person) or (request.for_group and chat is None):
         return None, wire.BriefFacts(snapshot=None)
-    local, unread = _local(tx, person), []
-    midnight = datetime.combine(local.date() + timedelta(days=1), time(), local.tzinfo)
-    until, chat = midnight.timestamp() - 1, chat if request.for_group else None
+    until = at_clock(time(0), local_time(tx.now, person), days_later=1) - 1
+    chat, unread = chat if request.for_group else None, []
     try:
         items = due.for_group(tx, chat, until) if chat else due.for_person(tx, person, until)
     except Unreadable:
@@ -119,8 +116,8 @@ def _asker(tx: Transaction, request: wire.BriefRef) -> Person:
 def _fire_if_due(tx: Transaction, row: Brief) -> None:
     """By the person's zone as it is now, so the brief follows them when they move."""
     person = tx.get(Person, row.person_id)
-    local = _local(tx, person)
-    due_at = datetime.combine(local.date(), time.fromisoformat(row.at), local.tzinfo).timestamp()
+    local = local_time(tx.now, person)
+    due_at = at_clock(time.fromisoformat(row.at), local)
     if due_at <= tx.now and row.last_day != local.date().isoformat():
         row.last_day = local.date().isoformat()
         if person.status == "active":
@@ -130,7 +127,3 @@ def _fire_if_due(tx: Transaction, row: Brief) -> None:
 def _queue(tx: Transaction, person: Person, due_at: float, **how: bool) -> None:
     request = wire.OpenBrief(person_id=person.id, due_at=due_at, **how)
     queue.enqueue(tx, person.id, SendBrief(request=request))
-
-
-def _local(tx: Transaction, person: Person) -> datetime:
-    return datetime.fromtimestamp(tx.now, ZoneInfo(person.timezone))

@@ -3,8 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, time, timedelta
-from zoneinfo import ZoneInfo
+from datetime import time
 
 from sqlmodel import col
 
@@ -13,6 +12,7 @@ from hearth_sidecar.base.durations import DAY, WEEK
 from hearth_sidecar.core.feedback import events
 from hearth_sidecar.core.people import lookup
 from hearth_sidecar.core.people.tables import Person
+from hearth_sidecar.core.people.wording import at_clock, local_time
 from hearth_sidecar.features.follow_ups.tables import FollowUp, NowMark, RecentConversation
 from hearth_sidecar.features.now_items import MAX_TEXT_CHARACTERS, Candidate
 from hearth_sidecar.store.database import Transaction
@@ -78,7 +78,7 @@ def control(tx: Transaction, person: Person, key: str, how: wire.Control) -> wir
     was_put_aside, mark = entry.is_put_aside(tx.now), tx.add(entry.mark)
     mark.hidden_state = entry.candidate.state if how == "hide" else None
     days = {"tomorrow": 1, "week": 7}.get(how)
-    mark.snoozed_until = _morning_after(tx.now, days, person.timezone) if days else None
+    mark.snoozed_until = at_clock(_MORNING, local_time(tx.now, person), days) if days else None
     if how != "show" and not was_put_aside:
         _feedback(tx, entry, "POSTPONED")
     return _item(tx, entry)
@@ -156,9 +156,3 @@ def _item(tx: Transaction, entry: _Entry) -> wire.Item:
         hidden=entry.hidden,
         snoozed_until=entry.snoozed_until(tx.now),
     )
-
-
-def _morning_after(now: float, days: int, timezone: str) -> float:
-    zone = ZoneInfo(timezone)
-    day = datetime.fromtimestamp(now, zone).date() + timedelta(days=days)
-    return datetime.combine(day, _MORNING, zone).timestamp()

@@ -5,9 +5,7 @@ from collections.abc import Iterator
 from hearth.wire import export as wire
 from hearth.wire.base import Declined, Done, Speaker
 from hearth.wire.i18n import say
-from hearth.wire.outbox import FileDelivery
 from hearth_sidecar.core.audit import chain
-from hearth_sidecar.core.outbox import queue
 from hearth_sidecar.core.people import directory
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.features.contacts import import_export as contacts
@@ -25,15 +23,12 @@ tools = Toolbox()
 def export_records(tx: Transaction, request: Speaker) -> Done:
     """`ok` says whether there was anything to send."""
     person = directory.speaker(tx, request.account)
-    chat = directory.direct_chat(tx, person)
-    if chat is None:
+    if directory.direct_chat(tx, person) is None:
         raise Declined("answer.no_chat")
     text = tx.aside(("records export", person.id), lambda tx: exported(tx, person))
     has_contacts = contacts.send_export(tx, person)
     if text:
-        caption = say(person.language, "export.caption")
-        file = FileDelivery(to=chat, name="hearth-records.md", text=text, caption=caption)
-        queue.enqueue(tx, person.id, file)
+        directory.send_file(tx, person, "hearth-records.md", text, "export.caption")
         chain.record(tx, "records.exported", person_id=person.id)
     return Done(ok=has_contacts or bool(text))
 

@@ -59,6 +59,6 @@ def move_group(tx: Transaction, request: wire.MoveGroup) -> Done:
 
 def _accounts(tx: Transaction) -> tuple[str, ...]:
     """A disabled person is a stranger to the group."""
-    active = {person.id for person in directory.everyone(tx) if person.status == "active"}
+    active = {person.id for person in directory.active(tx)}
     accounts = tx.all(Account)
     return tuple(one.id for one in accounts if one.person_id in active and not one.event_source)

@@ -62,21 +62,15 @@ def remove(tx: Transaction, person: Person) -> None:
     for connection in tx.all(Connection, Connection.owner_id == person.id):
         connections.disconnect(tx, connection, "cli")
     ai_accounts.disconnect(tx, person.id, "cli")
-    for table in (Approval, Delegation, Errand, Grant, PersonaRevision, Skill, TurnNote):
+    for table in (Approval, Delegation, Errand, Grant, PersonaRevision, Skill, LessonSet, TurnNote):
         tx.delete_all(table, table.owner_id == person.id)
-    tx.delete_all(FeedbackEvent, FeedbackEvent.person_id == person.id)
-    for planned in (Schedule, Slot, Report, Check, Topic, Watch):
-        tx.delete_all(planned, planned.owner_id == person.id)
-    tx.delete_all(CheckPreference, CheckPreference.person_id == person.id)
-    tx.delete_all(WeeklyDream, WeeklyDream.person_id == person.id)
-    tx.delete_all(DreamChange, DreamChange.owner_id == person.id)
-    tx.delete_all(LessonSet, LessonSet.owner_id == person.id)
-    tx.delete_all(Brief, Brief.person_id == person.id)
+    for owned in (Schedule, Slot, Report, Check, Topic, Watch, DreamChange, BrowserLogin, Contact):
+        tx.delete_all(owned, owned.owner_id == person.id)
+    for about in (FeedbackEvent, CheckPreference, WeeklyDream, Brief):
+        tx.delete_all(about, about.person_id == person.id)
     memory_jobs.erase_owner(tx, person.id)
     nicknames.erase(tx, person)
     projects.erase_person(tx, person)
-    tx.delete_all(BrowserLogin, BrowserLogin.owner_id == person.id)
-    tx.delete_all(Contact, Contact.owner_id == person.id)
     tx.delete_all(
         HouseMessage,
         or_(HouseMessage.owner_id == person.id, HouseMessage.recipient_id == person.id),
@@ -98,15 +92,19 @@ def remove(tx: Transaction, person: Person) -> None:
     tx.after_release["erase"] = tx.store.erase_leftovers
 
 
+def end_cards_and_grants(tx: Transaction, person: Person, channel: str) -> None:
+    for approval in tx.all(Approval, Approval.owner_id == person.id, Approval.state == "PENDING"):
+        card_table.withdraw(tx, approval, channel)
+    for grant in grants.live(tx, Grant.owner_id == person.id):
+        grants.revoke(tx, grant, channel)
+
+
 def _shut_out(tx: Transaction, person: Person) -> None:
-    active = [other for other in directory.everyone(tx) if other.status == "active"]
+    active = directory.active(tx)
     if [other for other in active if other.role == "admin"] == [person] and len(active) > 1:
         raise OperatorError(f"{person.name} is the only admin. Add another admin first.")
     person.status = "disabled"
-    for approval in tx.all(Approval, Approval.owner_id == person.id, Approval.state == "PENDING"):
-        card_table.withdraw(tx, approval, "cli")
-    for grant in grants.live(tx, Grant.owner_id == person.id):
-        grants.revoke(tx, grant, "cli")
+    end_cards_and_grants(tx, person, "cli")
     reminders.leave(tx, person)
     undo.void_all(tx)  # a housemate's may hold this person's reminder
     tx.delete_all(CardCopy, CardCopy.approver_id == person.id)

@@ -5,16 +5,14 @@ from sqlmodel import or_
 from hearth.wire import household as wire
 from hearth.wire.base import Declined, Speaker
 from hearth.wire.i18n import say
-from hearth_sidecar.app import card_table
 from hearth_sidecar.core.approvals import asking
-from hearth_sidecar.core.approvals.tables import Approval
 from hearth_sidecar.core.people import directory, membership, nicknames
 from hearth_sidecar.core.people.tables import Guardianship, Person
-from hearth_sidecar.core.policy import grants
-from hearth_sidecar.core.policy.tables import Grant
 from hearth_sidecar.features.ai_accounts import accounts as ai_accounts
 from hearth_sidecar.store.database import Transaction
 from hearth_sidecar.store.tool_registry import Toolbox
+
+from . import offboarding
 
 tools = Toolbox()
 
@@ -32,8 +30,7 @@ def list_household(tx: Transaction, request: Speaker) -> wire.Household:
                 guardian_ids=tuple(tie.guardian_id for tie in ties if tie.child_id == one.id),
                 nicknames=tuple(words[one.id]),
             )
-            for one in directory.everyone(tx)
-            if one.status == "active"
+            for one in directory.active(tx)
         )
     )
 
@@ -96,10 +93,7 @@ def set_guardian(tx: Transaction, request: wire.SetGuardian) -> wire.Household:
 
 def _end_adult_rights(tx: Transaction, person: Person) -> None:
     """What they asked as an adult must not reach a guardian, nor run without one."""
-    for approval in tx.all(Approval, Approval.owner_id == person.id, Approval.state == "PENDING"):
-        card_table.withdraw(tx, approval, "chat")
-    for grant in grants.live(tx, Grant.owner_id == person.id):
-        grants.revoke(tx, grant, "chat")
+    offboarding.end_cards_and_grants(tx, person, "chat")
     ai_accounts.disconnect(tx, person.id, "chat")
 
 

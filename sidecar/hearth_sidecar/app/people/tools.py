@@ -24,8 +24,7 @@ def roster(tx: Transaction, request: wire.AskRoster) -> wire.Roster:
                 chat=directory.chat_of(account),
                 stopped=directory.stopped(tx, person),
             )
-            for person in directory.everyone(tx)
-            if person.status == "active"
+            for person in directory.active(tx)
             for account in directory.accounts(tx, person)
         ),
         tools=tuple(

@@ -11,6 +11,7 @@ from hearth.wire.memory import COLLECTIONS
 from hearth_sidecar.core.audit import chain
 from hearth_sidecar.store.database import Transaction
 
+from . import directory
 from .agent_tables import Agent, LessonSet, PersonaRevision, Preference, Skill
 from .tables import Person
 
@@ -127,7 +128,7 @@ def view(
     return AgentView(
         id=agent.id,
         name=agent.name,
-        owner="" if agent.owner_id == person_id else tx.get(Person, agent.owner_id).name,
+        owner=directory.name_unless_own(tx, agent.owner_id, person_id),
         persona=tx.unseal(agent, "persona"),
         revision=agent.revision,
         tools=json.loads(agent.tools),

@@ -6,12 +6,13 @@ from sqlmodel import col
 
 from hearth.wire.base import Declined
 from hearth.wire.i18n import say
-from hearth.wire.outbox import Button, Notice
+from hearth.wire.outbox import Button, FileDelivery, Notice
 from hearth.wire.people import Address, PersonView, Stop
 from hearth_sidecar.base.errors import OperatorError
 from hearth_sidecar.core.outbox import queue
 from hearth_sidecar.store.database import Transaction
 
+from . import lookup
 from .tables import Account, Guardianship, Person
 
 
@@ -19,8 +20,12 @@ def everyone(tx: Transaction) -> list[Person]:
     return tx.all(Person, Person.status != "removed", order=col(Person.created_at))
 
 
+def active(tx: Transaction) -> list[Person]:
+    return [one for one in everyone(tx) if one.status == "active"]
+
+
 def admins(tx: Transaction) -> list[Person]:
-    return [one for one in everyone(tx) if one.role == "admin" and one.status == "active"]
+    return [one for one in active(tx) if one.role == "admin"]
 
 
 def operator(tx: Transaction) -> Person | None:
@@ -99,6 +104,16 @@ def stopped(tx: Transaction, person: Person) -> Stop | None:
     return "halted" if person.halted else None
 
 
+def check_not_stopped(tx: Transaction, person: Person) -> None:
+    if stop := stopped(tx, person):
+        raise Declined(f"stop.{stop}")
+
+
+def name_unless_own(tx: Transaction, owner_id: str, reader_id: str) -> str:
+    """The name of a thing's owner. Empty if that is the reader."""
+    return "" if owner_id == reader_id else tx.get(Person, owner_id).name
+
+
 def view(person: Person) -> PersonView:
     return PersonView.model_validate(person, from_attributes=True)
 
@@ -115,3 +130,10 @@ def notify(
     if chat := direct_chat(tx, person):
         text = say(person.language, message, **params)
         queue.enqueue(tx, person.id, Notice(to=chat, text=text, buttons=buttons, quiet=quiet))
+
+
+def send_file(tx: Transaction, person: Person, name: str, text: str, caption: str) -> None:
+    """Queue a file for the person's direct chat. `caption` names a message of the catalogue."""
+    chat = lookup.required(direct_chat(tx, person), "answer.no_chat")
+    file = FileDelivery(to=chat, name=name, text=text, caption=say(person.language, caption))
+    queue.enqueue(tx, person.id, file)

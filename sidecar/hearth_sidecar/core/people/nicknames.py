@@ -18,7 +18,7 @@ def resolve(tx: Transaction, speaker: Person, said: str) -> Person:
     """The one person whom the speaker means by a name, a part of one, or their own word.
 
     The refusal holds nobody's name, so the model may read it untainted."""
-    people = [one for one in directory.everyone(tx) if one.status == "active"]
+    people = directory.active(tx)
     words = used_by(tx, speaker)
     found = household.meant(said, [(one.name, words[one.id]) for one in people])
     if len(found) != 1:

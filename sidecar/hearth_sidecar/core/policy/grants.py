@@ -1,9 +1,8 @@
 """Grants: a person's yes to more calls like the one on a card, for a while."""
 
 import json
-from datetime import datetime, time, timedelta
+from datetime import time
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from sqlmodel import col
 
@@ -14,6 +13,7 @@ from hearth.wire.runs import Room
 from hearth_sidecar.base.durations import HOUR
 from hearth_sidecar.core.audit import chain
 from hearth_sidecar.core.people.tables import Person
+from hearth_sidecar.core.people.wording import at_clock, local_time
 from hearth_sidecar.core.runs import conversations
 from hearth_sidecar.core.runs.tables import Run
 from hearth_sidecar.store.database import Transaction
@@ -38,7 +38,7 @@ def give(
         else "",
         approval_id=approval_id,
         created_at=tx.now,
-        expires_at=_end_of(span, tx.now, person.timezone),
+        expires_at=_end_of(span, tx.now, person),
     )
     tx.seal(grant, "scope", call.scope.model_dump_json())
     _changed(tx, "grant.given", tx.add(grant), channel)
@@ -79,14 +79,12 @@ def view(tx: Transaction, grant: Grant) -> GrantView:
     )
 
 
-def _end_of(span: GrantSpan, now: float, timezone: str) -> float:
+def _end_of(span: GrantSpan, now: float, person: Person) -> float:
     if span == "always":
         return NEVER_EXPIRES
-    if span != "today":
-        return now + _HOURS[span] * HOUR
-    zone = ZoneInfo(timezone)
-    tomorrow = datetime.fromtimestamp(now, zone).date() + timedelta(days=1)
-    return datetime.combine(tomorrow, time(), zone).timestamp()
+    if span == "today":
+        return at_clock(time(0), local_time(now, person), days_later=1)
+    return now + _HOURS[span] * HOUR
 
 
 def _changed(tx: Transaction, event: str, grant: Grant, channel: str) -> None:

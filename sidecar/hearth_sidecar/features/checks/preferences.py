@@ -1,12 +1,12 @@
 """Each person's choices about checks."""
 
-from datetime import datetime, time, timedelta
-from zoneinfo import ZoneInfo
+from datetime import time
 
 from hearth.wire import checks as wire
 from hearth.wire.schedule import Plan
 from hearth_sidecar.core.audit import chain
 from hearth_sidecar.core.people.tables import Person
+from hearth_sidecar.core.people.wording import at_clock, local_time
 from hearth_sidecar.features.schedule import schedules
 from hearth_sidecar.features.schedule.tables import Schedule
 from hearth_sidecar.store.database import Transaction
@@ -47,12 +47,11 @@ def follow_time_zone(tx: Transaction, person: Person) -> None:
 
 def end_of_quiet_hours(tx: Transaction, person: Person) -> float:
     """The time at which quiet hours end, or now if they are over."""
-    preference, local = of(tx, person), datetime.fromtimestamp(tx.now, ZoneInfo(person.timezone))
+    preference, local = of(tx, person), local_time(tx.now, person)
     start, end = preference.quiet_from, preference.quiet_until
     if (local.hour - start) % 24 >= (end - start) % 24:
         return tx.now
-    day = local.date() + timedelta(days=local.hour >= end)
-    return datetime.combine(day, time(end), local.tzinfo).timestamp()
+    return at_clock(time(end), local, days_later=local.hour >= end)
 
 
 def _daily(tx: Transaction, person: Person) -> Schedule | None:

@@ -3,7 +3,6 @@
 import json
 
 from hearth.wire import checks as wire
-from hearth.wire.base import Declined
 from hearth_sidecar.base.durations import DAY
 from hearth_sidecar.core.people import directory
 from hearth_sidecar.core.people.tables import Person
@@ -57,8 +56,7 @@ def start(tx: Transaction, person: Person, started_by: str, focus: str = "") -> 
 
 
 def start_now(tx: Transaction, person: Person) -> None:
-    if stop := directory.stopped(tx, person):
-        raise Declined(f"stop.{stop}")
+    directory.check_not_stopped(tx, person)
     if under_way := _under_way(tx, person):
         under_way.started_by = "person"  # they are waiting for its answer now
     else:

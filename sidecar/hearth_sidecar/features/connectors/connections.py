@@ -231,8 +231,5 @@ def _same_place(
 
 def _label_for(tx: Transaction, connection: Connection, person_id: str) -> str:
     label = tx.unseal(connection, "label")
-    return (
-        label
-        if connection.owner_id == person_id
-        else f"{tx.get(Person, connection.owner_id).name}: {label}"
-    )
+    owner = directory.name_unless_own(tx, connection.owner_id, person_id)
+    return f"{owner}: {label}" if owner else label

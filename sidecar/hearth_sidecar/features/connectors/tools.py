@@ -23,9 +23,7 @@ def list_connections(tx: Transaction, request: Speaker) -> wire.Connections:
             for one in accepted.all_accepted(tx)
         },
         housemates=tuple(
-            directory.view(one)
-            for one in directory.everyone(tx)
-            if one.id != person.id and one.status == "active"
+            directory.view(one) for one in directory.active(tx) if one.id != person.id
         ),
     )
 
@@ -85,7 +83,7 @@ def _view(tx: Transaction, connection: Connection, person: Person) -> wire.Conne
         title=translations.title(connector.manifest, person.language),
         label=tx.unseal(connection, "label"),
         state="changed" if not connector.unchanged else "dead" if connection.dead else "ready",
-        owner="" if connection.owner_id == person.id else tx.get(Person, connection.owner_id).name,
+        owner=directory.name_unless_own(tx, connection.owner_id, person.id),
         shared=connection.shared,
         shareable=connector.manifest.shareable,
         by_part=connector.manifest.shared_parts is not None,

@@ -9,7 +9,7 @@ from hearth.wire import contacts as wire
 from hearth.wire.base import Declined
 from hearth.wire.calls import Call, Destination
 from hearth.wire.household import name_words
-from hearth_sidecar.core.people import lookup
+from hearth_sidecar.core.people import directory, lookup
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.store.database import Transaction
 from hearth_sidecar.store.tables import HOUSE
@@ -29,7 +29,7 @@ def view(tx: Transaction, row: Contact, reader_id: str) -> wire.ContactView:
         id=row.id,
         details=details_of(tx, row),
         shared=row.shared,
-        shared_by="" if row.owner_id == reader_id else tx.get(Person, row.owner_id).name,
+        shared_by=directory.name_unless_own(tx, row.owner_id, reader_id),
         imported=row.imported,
     )
 

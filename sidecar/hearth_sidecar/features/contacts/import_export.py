@@ -10,9 +10,8 @@ from sqlalchemy import insert
 from hearth.wire import contacts as wire
 from hearth.wire.base import Declined
 from hearth.wire.i18n import one_line, quoted, say
-from hearth.wire.outbox import FileDelivery, Notice
+from hearth.wire.outbox import Notice
 from hearth_sidecar.core.audit import chain
-from hearth_sidecar.core.outbox import queue
 from hearth_sidecar.core.people import directory, nicknames
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.people.wording import button
@@ -61,10 +60,8 @@ def exported(tx: Transaction, person: Person) -> str:
 
 def send_export(tx: Transaction, person: Person) -> bool:
     text = tx.aside(("contacts export", person.id), lambda tx: exported(tx, person))
-    if text and (chat := directory.direct_chat(tx, person)):
-        caption = say(person.language, "contact.exported")
-        file = FileDelivery(to=chat, name="hearth-contacts.vcf", text=text, caption=caption)
-        queue.enqueue(tx, person.id, file)
+    if text:
+        directory.send_file(tx, person, "hearth-contacts.vcf", text, "contact.exported")
         chain.record(tx, "contact.exported", person_id=person.id)
     return bool(text)
 

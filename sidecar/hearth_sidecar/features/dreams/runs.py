@@ -36,8 +36,7 @@ def set_weekly(tx: Transaction, person: Person, weekly: bool) -> None:
 
 
 def start_now(tx: Transaction, person: Person) -> None:
-    if stop := directory.stopped(tx, person):
-        raise Declined(f"stop.{stop}")
+    directory.check_not_stopped(tx, person)
     if _card_waits(tx, person):
         raise Declined("dream.card_waits")
     if not _under_way(tx, person):

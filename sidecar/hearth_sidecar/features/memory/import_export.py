@@ -8,11 +8,9 @@ from pathlib import Path
 from hearth.wire import memory as wire
 from hearth.wire.base import Declined
 from hearth.wire.calls import Call, encode_arguments
-from hearth.wire.i18n import one_line, say, visible
-from hearth.wire.outbox import FileDelivery
+from hearth.wire.i18n import one_line, visible
 from hearth_sidecar.core.approvals import asking, records
 from hearth_sidecar.core.audit import chain
-from hearth_sidecar.core.outbox import queue
 from hearth_sidecar.core.people import directory
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.runs.tables import Run
@@ -58,7 +56,7 @@ def send_export(tx: Transaction, person: Person) -> None:
     text = tx.aside(("export", person.id), lambda tx: exported(tx, person))
     if text is None:
         raise Declined("memory.none")
-    _send(tx, person, "hearth-memories.md", text, "memory.exported")
+    directory.send_file(tx, person, "hearth-memories.md", text, "memory.exported")
     chain.record(tx, "memory.exported", person_id=person.id)
 
 
@@ -83,7 +81,7 @@ def import_files(
     if offer is None:
         return 0
     if offer.review:
-        _send(tx, person, *offer.review, "memory.to_review")
+        directory.send_file(tx, person, *offer.review, "memory.to_review")
     call = Call(
         kind="memory",
         tool="memory_import",
@@ -168,11 +166,3 @@ def _rows(
     for number, old in enumerate(reversed(note.earlier), 1):
         view = wire.MemoryView(**old.model_dump(), id="", revision=number, updated_at=said_at(old))
         yield entries.revision_row(tx, memory, view)
-
-
-def _send(tx: Transaction, person: Person, name: str, text: str, caption: str) -> None:
-    chat = directory.direct_chat(tx, person)
-    if chat is None:
-        raise Declined("answer.no_chat")
-    file = FileDelivery(to=chat, name=name, text=text, caption=say(person.language, caption))
-    queue.enqueue(tx, person.id, file)

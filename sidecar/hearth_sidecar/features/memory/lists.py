@@ -151,13 +151,13 @@ def everything(
 
 
 def view(tx: Transaction, access: Access, row: ListItem) -> wire.ListItemView:
-    own, name = row.owner_id == access.person.id, tx.unseal(row, "list_name")
+    name = tx.unseal(row, "list_name")
     return wire.ListItemView(
         id=row.id,
         # It may have been stored before Hearth knew this name for the shopping list.
         list=wire.SHOPPING if list_names.key_of(name) == wire.SHOPPING else name,
         text=tx.unseal(row, "text"),
-        added_by="" if own else tx.get(Person, row.owner_id).name,
+        added_by=directory.name_unless_own(tx, row.owner_id, access.person.id),
         ticked=row.ticked_at is not None,
     )
 

@@ -55,8 +55,7 @@ def answer_message(tx: Transaction, request: wire.AnswerMessage) -> Done:
     )
     if message is None or message.recipient_id != person.id:
         return Done(ok=False)
-    if stop := directory.stopped(tx, person):
-        raise Declined(f"stop.{stop}")
+    directory.check_not_stopped(tx, person)
     if len(request.text) > wire.MAX_MESSAGE_CHARACTERS:
         raise Declined("chat.too_long", limit=f"{wire.MAX_MESSAGE_CHARACTERS:,}")
     messages.answer(tx, person, message, request.text, chat)

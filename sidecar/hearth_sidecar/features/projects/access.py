@@ -8,7 +8,7 @@ from sqlmodel import col, select
 from hearth.wire import projects as wire
 from hearth.wire.project_views import Colleague, Entry, ProjectChat, ProjectHead, ProjectView
 from hearth.wire.spaces import SpaceFile
-from hearth_sidecar.core.people import lookup
+from hearth_sidecar.core.people import directory, lookup
 from hearth_sidecar.core.people.agent_tables import Skill
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.runs import conversations
@@ -44,7 +44,7 @@ def heads(tx: Transaction, person: Person) -> tuple[ProjectHead, ...]:
     theirs = select(ProjectMember.project_id).where(ProjectMember.person_id == person.id)
     found = []
     for row in tx.all(Project, col(Project.id).in_(theirs), order=col(Project.changed_at).desc()):
-        owner = _name_unless_own(tx, row.owner_id, person)
+        owner = directory.name_unless_own(tx, row.owner_id, person.id)
         found.append(ProjectHead(id=row.id, name=name_of(tx, row), owner=owner))
     return tuple(found)
 
@@ -64,7 +64,7 @@ def view(tx: Transaction, access: Access, run: Run | None = None) -> ProjectView
     return ProjectView(
         id=project.id,
         name=name_of(tx, project),
-        owner=_name_unless_own(tx, project.owner_id, person),
+        owner=directory.name_unless_own(tx, project.owner_id, person.id),
         revision=project.last_revision,
         entries=readable(tx, shown_entries(tx, project), person),
         others=others(tx, access),
@@ -93,7 +93,7 @@ def readable(tx: Transaction, rows: Iterable[ProjectEntry], reader: Person) -> t
             "number": row.number,
             "kind": row.kind,
             "text": tx.unseal(row, "text"),
-            "author": _name_unless_own(tx, row.owner_id, reader),
+            "author": directory.name_unless_own(tx, row.owner_id, reader.id),
             "file": row.file_id and wire.FILE + row.file_id,
         }
         return Entry.model_validate(fields)
@@ -133,7 +133,3 @@ def _chats(tx: Transaction, access: Access) -> tuple[ProjectChat, ...]:
         )
         for row in rows[:_MAX_CHATS_SHOWN]
     )
-
-
-def _name_unless_own(tx: Transaction, person_id: str, reader: Person) -> str:
-    return "" if person_id == reader.id else tx.get(Person, person_id).name

@@ -43,8 +43,7 @@ def candidates(tx: Transaction, access: Access) -> list[Person]:
     """Those whom the owner could let in."""
     _check_owner(access)
     inside = {access.person.id, *(one.id for one in others(tx, access))}
-    people = directory.everyone(tx)
-    return [one for one in people if one.status == "active" and one.id not in inside]
+    return [one for one in directory.active(tx) if one.id not in inside]
 
 
 def newcomer(tx: Transaction, access: Access, person_id: str) -> Person:

@@ -2,8 +2,6 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from datetime import datetime
-from zoneinfo import ZoneInfo
 
 from sqlmodel import col, or_
 
@@ -14,6 +12,7 @@ from hearth.wire.runs import OpenRun, Outcome
 from hearth_sidecar.base.durations import HOUR
 from hearth_sidecar.core.people import group as household_group
 from hearth_sidecar.core.people.tables import Person
+from hearth_sidecar.core.people.wording import local_time
 from hearth_sidecar.store.database import Transaction
 from hearth_sidecar.store.sealed import Unreadable
 
@@ -81,7 +80,7 @@ def arrivals(tx: Transaction, person: Person, turn: OpenRun) -> tuple[Outcome, .
     found = []
     for one in lately[-MAX_ARRIVALS_IN_A_NOTE:]:
         own = one.own_words and one.owner_id == person.id and turn.room.kind == "direct"
-        local = datetime.fromtimestamp(one.arrived_at or 0, ZoneInfo(person.timezone))
+        local = local_time(one.arrived_at or 0, person)
         with suppress(Unreadable):  # a damaged reminder must not cost them the turn
             text = tx.unseal(one, "text") if own else ""
             note = arrival_note(one.id[:SHORT_ID_LENGTH], f"{local:%H:%M}", text)

@@ -4,8 +4,7 @@ One that repeats is a series of rows. When a row arrives, it hands the rule on t
 
 import json
 from collections.abc import Sequence
-from datetime import datetime, time, timedelta
-from zoneinfo import ZoneInfo
+from datetime import time
 
 from sqlmodel import col, or_
 
@@ -24,7 +23,7 @@ from hearth_sidecar.core.outbox.tables import OutboxRow
 from hearth_sidecar.core.people import directory
 from hearth_sidecar.core.people import group as household_group
 from hearth_sidecar.core.people.tables import Person
-from hearth_sidecar.core.people.wording import button, time_words
+from hearth_sidecar.core.people.wording import at_clock, button, local_time, time_words
 from hearth_sidecar.core.runs import receipts
 from hearth_sidecar.core.runs.tables import Run
 from hearth_sidecar.store.database import Transaction
@@ -285,7 +284,6 @@ def view(tx: Transaction, reminder: Reminder, reader: Person) -> ReminderView:
     to = "" if only_theirs and not reminder.chore else recipients_in_words(tx, reminder, reader)
     if reminder.chore and reminder.done_by:
         to = tx.get(Person, reminder.done_by).name
-    sender = "" if reminder.owner_id == reader.id else tx.get(Person, reminder.owner_id).name
     return ReminderView.model_validate(
         {
             "id": reminder.id,
@@ -293,7 +291,7 @@ def view(tx: Transaction, reminder: Reminder, reader: Person) -> ReminderView:
             "due_at": reminder.due_at,
             "when": when_words(reminder, reader),
             "to": to,
-            "sender": sender,
+            "sender": directory.name_unless_own(tx, reminder.owner_id, reader.id),
             "chore": reminder.chore,
             "status": "" if reminder.state == "WAITING" else reminder.state.lower(),
         }
@@ -324,11 +322,10 @@ def _next_in_turn(reminder: Reminder) -> str:
 
 def _nudge_time(reminder: Reminder, recipient: Person) -> float:
     moment = (reminder.arrived_at or reminder.due_at) + NUDGE_AFTER_SECONDS
-    local = datetime.fromtimestamp(moment, ZoneInfo(recipient.timezone))
+    local = local_time(moment, recipient)
     if _NIGHT_UNTIL <= local.time() < _NIGHT_FROM:
         return moment
-    day = local.date() + timedelta(days=local.time() >= _NIGHT_FROM)
-    return datetime.combine(day, _NIGHT_UNTIL, local.tzinfo).timestamp()
+    return at_clock(_NIGHT_UNTIL, local, days_later=local.time() >= _NIGHT_FROM)
 
 
 CARD = CardHandler(
