@@ -93,7 +93,8 @@ def test_a_chore_rotates_is_nudged_once_and_anyone_ticks_it_off(plugin):
     assert after(plugin, 14 * HOUR) == [("1", "🧹 Your chore")]
     with plugin.store.transaction() as tx:
         (item,) = due.for_person(tx, directory.named(tx, "Alice"), tx.now)
-    plugin.call(schedule.FINISH_REMINDER, account=BOB, id=item.id)
+    (chore,) = [one for one in listed(plugin) if one.due_at == item.due_at]
+    plugin.call(schedule.FINISH_REMINDER, account=BOB, id=chore.id)
     assert after(plugin, 3 * HOUR) == []
     assert [(one.status, one.to) for one in listed(plugin)] == [
         ("done", "Bob"),

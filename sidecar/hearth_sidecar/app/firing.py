@@ -71,8 +71,7 @@ def _reason_to_skip(tx: Transaction, schedule: Schedule, owner: Person, due_at: 
         return "PAUSED"
     if tx.now - due_at > _WORTH_STARTING_FOR[schedule.kind]:
         return "MISSED"
-    unfinished = col(Errand.state).in_(background_runs.UNFINISHED)
-    for earlier in tx.all(Errand, Errand.subject == schedule.id, unfinished):
+    for earlier in background_runs.unfinished(tx, Errand.subject == schedule.id):
         if earlier.state == "RUNNING":
             return "BUSY"
         background_runs.cancel(tx, earlier)  # Hermes is away, and must not come back to a burst

@@ -82,7 +82,7 @@ def start(tx: Transaction, request: wire.OpenBrief) -> tuple[Run | None, wire.Br
     run.read_only = True
     return run, wire.BriefFacts(
         snapshot=None,
-        due=tuple(wire.DueLine.model_validate(one, from_attributes=True) for one in items),
+        due=tuple(items),
         waiting=tuple(
             one.text.partition("\n")[0] or one.label for part in waiting for one in part.items
         ),

@@ -229,9 +229,8 @@ def failed_errands(tx: Transaction, person: Person) -> Iterator[Candidate]:
         Errand.created_at > tx.now - WEEK,
         order=col(Errand.created_at),
     )
-    for one in {
-        errand.subject if errand.kind == "task" else "": errand for errand in ended
-    }.values():
+    latest = {errand.subject if errand.kind == "task" else "": errand for errand in ended}
+    for one in latest.values():
         if one.state == "FAILED":
             time = day_words(one.created_at, person, tx.now)
             menu = (

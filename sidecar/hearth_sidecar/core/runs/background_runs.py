@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
 
 from sqlmodel import col
 
@@ -130,6 +131,10 @@ def cancel(tx: Transaction, errand: Errand) -> None:
         tx.invalidate_snapshots()
 
 
+def unfinished(tx: Transaction, *where: Any) -> list[Errand]:
+    return tx.all(Errand, col(Errand.state).in_(UNFINISHED), *where)
+
+
 def is_first_over_budget(tx: Transaction, errand: Errand) -> bool:
     """Whether this is the first run that a spent budget stops; its owner is told once."""
     ended = (Errand.owner_id == errand.owner_id, col(Errand.state).in_(("SUCCEEDED", "FAILED")))
@@ -143,8 +148,7 @@ def overdue(tx: Transaction) -> list[Errand]:
             return errand.created_at + _MAX_START_WAIT_SECONDS
         return errand.started_at + errand.seconds + _TIME_TO_REPORT
 
-    unfinished = tx.all(Errand, col(Errand.state).in_(UNFINISHED))
-    return [errand for errand in unfinished if deadline(errand) < tx.now]
+    return [errand for errand in unfinished(tx) if deadline(errand) < tx.now]
 
 
 def of(tx: Transaction, conversation: Conversation) -> Errand | None:

@@ -92,6 +92,14 @@ def mark(conversation: Conversation, origin: str) -> None:
         conversation.version += 1
 
 
+def taint(tx: Transaction, run: Run, origin: str) -> None:
+    mark(tx.get(Conversation, run.conversation_id), origin)
+
+
+def is_tainted(tx: Transaction, run: Run) -> bool:
+    return bool(tx.get(Conversation, run.conversation_id).mark)
+
+
 def note(
     tx: Transaction, conversation: Conversation, person_id: str, kind: str, values: Iterable[str]
 ) -> None:

@@ -13,7 +13,7 @@ from hearth_sidecar.core.approvals.handlers import Approved, CardHandler
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.people.wording import button, time_words
 from hearth_sidecar.core.runs import conversations, receipts
-from hearth_sidecar.core.runs.tables import Conversation, Run
+from hearth_sidecar.core.runs.tables import Run
 from hearth_sidecar.features.follow_ups import follow_ups
 from hearth_sidecar.features.follow_ups.tables import FollowUp
 from hearth_sidecar.features.schedule import cron, recurrence, reminders, schedules, undo
@@ -106,7 +106,7 @@ def _change_reminder(
     if change.action == "done":
         return reminders.finish(tx, row, person)
     if change.text:
-        clean = not tx.get(Conversation, run.conversation_id).mark
+        clean = not conversations.is_tainted(tx, run)
         for one in reminders.of_series(tx, row.series):
             tx.seal(one, "text", change.text)
             one.own_words = one.own_words and clean
@@ -184,10 +184,8 @@ def _card(
 
 
 def _carry_out(tx: Transaction, yes: Approved) -> bool:
-    run, change = (
-        tx.get(Run, yes.approval.run_id),
-        wire.Change.model_validate_json(yes.call.subject),
-    )
+    run = tx.get(Run, yes.approval.run_id)
+    change = wire.Change.model_validate_json(yes.call.subject)
     after_commit = dict(tx.after_commit)
     try:
         with tx.db.begin_nested():

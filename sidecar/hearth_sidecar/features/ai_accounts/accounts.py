@@ -34,11 +34,10 @@ def mint_link(tx: Transaction, person: Person, site: str) -> str:
 
 
 def link_by_token(tx: Transaction, token: str) -> FormLink | None:
-    link = tx.first(FormLink, FormLink.token_hash == tx.fingerprint(HOUSE, token))
-    if not (link and link.connector_id.startswith(_IN_A_LINK) and link.expires_at > tx.now):
+    link = connections.live_link(tx, token)
+    if link is None or not link.connector_id.startswith(_IN_A_LINK):
         return None
-    person = tx.get(Person, link.person_id)
-    return link if person.status == "active" and person.role != "child" else None
+    return link if tx.get(Person, link.person_id).role != "child" else None
 
 
 def site_of(link: FormLink) -> str:

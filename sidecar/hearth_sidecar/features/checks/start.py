@@ -72,9 +72,6 @@ def start_daily(tx: Transaction, person: Person) -> str:
 
 def _under_way(tx: Transaction, person: Person) -> Check | None:
     for check in tx.all(Check, Check.owner_id == person.id, Check.outcome == ""):
-        if any(
-            one.state in background_runs.UNFINISHED
-            for one in tx.all(Errand, Errand.subject == check.id)
-        ):
+        if background_runs.unfinished(tx, Errand.subject == check.id):
             return check
     return None

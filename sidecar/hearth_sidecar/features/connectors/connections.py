@@ -106,16 +106,17 @@ def mint_link(
     return f"{tx.store.home.settings().public_url}/c/{token}"
 
 
-def link_by_token(tx: Transaction, token: str) -> FormLink | None:
+def live_link(tx: Transaction, token: str) -> FormLink | None:
+    """The link to any form, unless it has expired or its person is no longer active."""
     link = tx.first(
         FormLink, FormLink.token_hash == tx.fingerprint(HOUSE, token), FormLink.expires_at > tx.now
     )
-    alive = (
-        link
-        and tx.get(Person, link.person_id).status == "active"
-        and tx.db.get(Connector, link.connector_id)
-    )
-    return link if alive else None
+    return link if link and tx.get(Person, link.person_id).status == "active" else None
+
+
+def link_by_token(tx: Transaction, token: str) -> FormLink | None:
+    link = live_link(tx, token)
+    return link if link and tx.db.get(Connector, link.connector_id) else None
 
 
 def establish(tx: Transaction, link: FormLink, label: str, values: dict[str, str]) -> None:
@@ -137,10 +138,8 @@ def establish(tx: Transaction, link: FormLink, label: str, values: dict[str, str
         raise Declined("connect.too_many")
     else:
         # A housemate's agent gets an account only when its holder attaches it.
-        default, current = (
-            definitions.usable(tx, link.person_id)[0],
-            definitions.current(tx, link.person_id),
-        )
+        default = definitions.usable(tx, link.person_id)[0]
+        current = definitions.current(tx, link.person_id)
         mine = [agent.id for agent in (default, current) if agent.owner_id == link.person_id]
         agents = json.dumps(mine[-1:] if manifest.single_binding else sorted(set(mine)))
         connection = tx.add(

@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from hearth.wire import connectors as wire
 from hearth.wire.base import Declined, Tool
 from hearth.wire.browser import SIGNED_IN
-from hearth.wire.calls import Call, Ending
+from hearth.wire.calls import Call
 from hearth.wire.i18n import say
 from hearth.wire.languages import SOURCE_LANGUAGE
 from hearth.wire.orders import Order
@@ -22,9 +22,9 @@ from hearth_sidecar.core.approvals.tables import Approval
 from hearth_sidecar.core.audit import chain
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.runs import conversations
-from hearth_sidecar.core.runs.tables import Conversation, Run
+from hearth_sidecar.core.runs.tables import Run
 from hearth_sidecar.features.browser.pool import NoBrowser
-from hearth_sidecar.features.files.held import MAX_HELD_SECONDS, HeldFiles, reader_in, reader_of
+from hearth_sidecar.features.files.held import MAX_HELD_SECONDS, HeldFiles, reader_in
 from hearth_sidecar.store.database import Store, Transaction
 
 from . import (
@@ -85,13 +85,12 @@ class ConnectorService:
         }
 
     async def read(self, request: wire.ConnectorCall) -> wire.ConnectorResult:
-        permit, reader = await self.store.run(
-            lambda tx: (_permit(tx, request), reader_of(tx.get(Run, request.run_id)))
-        )
+        permit = await self.store.run(lambda tx: _permit(tx, request))
         if permit.policy.risk != "read":
             raise Declined("connections.no_approval")
         given = {browser_keys.GIVEN_ARGUMENT: True} if request.addresses_given else {}
         arguments = permit.arguments | (given if permit.policy.opens_sites else {})
+        reader = reader_in(permit.person_id, permit.conversation_id)
         answer = await self._call(permit, permit.own_name, arguments, reader=reader)
         return _result(answer, wrote=False)
 
@@ -114,10 +113,8 @@ class ConnectorService:
         try:
             answer, refused_by = await self._checked_write(request.approval_id, call), ""
         except Declined as declined:
-            answer, refused_by = (
-                Answer("Something changed since it was allowed.", "forbidden"),
-                declined.message,
-            )
+            answer = Answer("Something changed since it was allowed.", "forbidden")
+            refused_by = declined.message
         result = _result(answer, wrote=True)
 
         def finish(tx: Transaction) -> None:
@@ -125,7 +122,7 @@ class ConnectorService:
             if approval and approval.state == "EXECUTING":
                 if answer.undo:
                     undoing.keep(tx, approval, answer.undo)
-                executing.finish(tx, approval, _ending(answer, wrote=True), result.text, refused_by)
+                executing.finish(tx, approval, result.state, result.text, refused_by)
 
         await self.store.run(finish)
         return result
@@ -366,8 +363,7 @@ def _offer(
 
 
 def _mark(tx: Transaction, request: wire.ConnectorCall) -> None:
-    conversation = tx.get(Conversation, tx.get(Run, request.run_id).conversation_id)
-    conversations.mark(conversation, f"tool:{request.tool}")
+    conversations.taint(tx, tx.get(Run, request.run_id), f"tool:{request.tool}")
 
 
 def _note_health(tx: Transaction, permit: authorization.Permit, dead: bool) -> None:
@@ -381,12 +377,8 @@ def _note_health(tx: Transaction, permit: authorization.Permit, dead: bool) -> N
             connection.dead = False
 
 
-def _ending(answer: Answer, wrote: bool) -> Ending:
-    if answer.failure is None:
-        return "SUCCEEDED"
-    return "UNKNOWN" if wrote and answer.failure == "outcome_unknown" else "FAILED"
-
-
 def _result(answer: Answer, wrote: bool) -> wire.ConnectorResult:
     text = answer.for_model(wrote=wrote).encode(errors="replace").decode()
-    return wire.ConnectorResult(state=_ending(answer, wrote), text=text)
+    if wrote and answer.failure == "outcome_unknown":
+        return wire.ConnectorResult(state="UNKNOWN", text=text)
+    return wire.ConnectorResult(state="FAILED" if answer.failure else "SUCCEEDED", text=text)

@@ -13,7 +13,8 @@ from hearth_sidecar.core.people import lookup, nicknames
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.people.wording import button
 from hearth_sidecar.core.runs import receipts
-from hearth_sidecar.core.runs.tables import Conversation, Run
+from hearth_sidecar.core.runs.conversations import is_tainted
+from hearth_sidecar.core.runs.tables import Run
 from hearth_sidecar.store.database import Transaction
 from hearth_sidecar.store.sealed import new_id
 
@@ -32,7 +33,7 @@ def offer_contact(tx: Transaction, run: Run, request: wire.SaveContact) -> bool:
         raise Declined("contact.none")
     shared = request.shared or bool(row and row.shared)
     # Outside text could ask for the sharing, and an old contact holds more than was just typed.
-    shares_more = request.shared and (not row.shared if row else _is_tainted(tx, run))
+    shares_more = request.shared and (not row.shared if row else is_tainted(tx, run))
     if request.is_typed and not shares_more:
         _save(tx, owner, details, shared, run)
         return False
@@ -47,7 +48,7 @@ def offer_nickname(tx: Transaction, run: Run, request: wire.SaveNickname) -> boo
     """Save the word or ask about it. True when a card was sent."""
     owner = tx.get(Person, run.person_id)
     person = nicknames.resolve(tx, owner, request.housemate)
-    is_meant = not _is_tainted(tx, run) or nicknames.is_named(tx, owner, person, request.typed)
+    is_meant = not is_tainted(tx, run) or nicknames.is_named(tx, owner, person, request.typed)
     if request.is_typed and is_meant:
         _save_nickname(tx, owner, person, request.word, run)
         return False
@@ -101,10 +102,6 @@ def _save_nickname(
     forget = button(owner, "household.forget_words", command, name=person.name)
     words = {"name": person.name, "text": quoted(word)}
     receipts.send(tx, run, owner, "household.nickname_saved", ((forget,),), in_room=False, **words)
-
-
-def _is_tainted(tx: Transaction, run: Run) -> bool:
-    return bool(tx.get(Conversation, run.conversation_id).mark)
 
 
 def _ask(

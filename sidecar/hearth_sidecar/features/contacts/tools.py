@@ -4,7 +4,7 @@ from hearth.wire.memory import HOUSEMATE
 from hearth_sidecar.core.audit import chain
 from hearth_sidecar.core.people import directory, group, lookup
 from hearth_sidecar.core.runs import conversations
-from hearth_sidecar.core.runs.tables import Conversation, Run
+from hearth_sidecar.core.runs.tables import Run
 from hearth_sidecar.store.database import Transaction
 from hearth_sidecar.store.tool_registry import Toolbox
 
@@ -46,7 +46,7 @@ def find_contacts(tx: Transaction, request: wire.FindContacts) -> wire.Contacts:
     shown, origin = tuple(found[: wire.MAX_FOUND_CONTACTS]), ""
     if run and any(one.shared_by or one.imported for one in shown):
         origin = HOUSEMATE if any(one.shared_by for one in shown) else "attachment"
-        conversations.mark(tx.get(Conversation, run.conversation_id), origin)
+        conversations.taint(tx, run, origin)
     return wire.Contacts(found=shown, total=len(found), origin=origin)
 
 

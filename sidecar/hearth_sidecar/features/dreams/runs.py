@@ -1,7 +1,5 @@
 """Starting a dream, by request or by the week, and telling of one that failed."""
 
-from sqlmodel import col
-
 from hearth.wire.base import Declined
 from hearth.wire.dreams import DREAM
 from hearth_sidecar.base.durations import DAY, WEEK
@@ -70,8 +68,7 @@ def _start(tx: Transaction, person: Person, subject: str) -> None:
 
 
 def _under_way(tx: Transaction, person: Person) -> list[Errand]:
-    unfinished = col(Errand.state).in_(background_runs.UNFINISHED)
-    return tx.all(Errand, Errand.owner_id == person.id, Errand.kind == DREAM, unfinished)
+    return background_runs.unfinished(tx, Errand.owner_id == person.id, Errand.kind == DREAM)
 
 
 def _card_waits(tx: Transaction, person: Person) -> bool:

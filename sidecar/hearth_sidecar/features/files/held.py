@@ -7,7 +7,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from hearth.wire.files import HELD
-from hearth_sidecar.core.runs.tables import Run
 
 MAX_HELD_SECONDS = 30 * 60
 MAX_HELD_BYTES = 100_000_000
@@ -20,12 +19,8 @@ class HeldFile(NamedTuple):
     until: float
 
 
-def reader_of(run: Run) -> str:
-    """Who may open a file that this run fetched: its person, in its conversation."""
-    return reader_in(run.person_id, run.conversation_id)
-
-
 def reader_in(person_id: str, conversation_id: str) -> str:
+    """Who may open a file that a run fetched: its person, in its conversation."""
     return f"{person_id} {conversation_id}"
 
 

@@ -12,7 +12,7 @@ from hearth_sidecar.core.runs.tables import Run
 from hearth_sidecar.features.projects.access import file_for
 from hearth_sidecar.store.database import Store, Transaction
 
-from .held import HeldFiles, reader_of
+from .held import HeldFiles, reader_in
 from .parsing import parse
 
 _MAX_PARSERS = 2
@@ -32,7 +32,11 @@ class FileService:
         def whose(tx: Transaction) -> tuple[str, str, SpaceFile | None]:
             run = tx.get(Run, request.run_id)
             zone = tx.get(Person, run.person_id).timezone
-            return reader_of(run), zone, file_for(tx, run, request.held)
+            return (
+                reader_in(run.person_id, run.conversation_id),
+                zone,
+                file_for(tx, run, request.held),
+            )
 
         reader, zone, of_project = await self._store.read(whose)
         file = request.file or of_project or self._held.get(reader, request.held)

@@ -22,12 +22,9 @@ def checked(tx: Transaction, name: str) -> str:
 
 def resolve(tx: Transaction, name: str) -> ModelChoice:
     """A tier's model. A name that is no longer offered gets none, rather than another."""
-    tier = tx.db.get(Tier, name) if name else None
-    return (
-        ModelChoice(name=name, model=tier.model, effort=tier.effort)
-        if tier
-        else ModelChoice(name=name)
-    )
+    if name and (tier := tx.db.get(Tier, name)):
+        return ModelChoice(name=name, model=tier.model, effort=tier.effort)
+    return ModelChoice(name=name)
 
 
 def offer(tx: Transaction, name: str, model: str, effort: str) -> None:

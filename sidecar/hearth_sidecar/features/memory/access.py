@@ -11,7 +11,7 @@ from hearth_sidecar.core.people import directory, group
 from hearth_sidecar.core.people.agent_tables import Agent
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.runs import conversations
-from hearth_sidecar.core.runs.tables import Conversation, Run
+from hearth_sidecar.core.runs.tables import Run
 from hearth_sidecar.store.database import Transaction
 
 from .index import Entry
@@ -71,4 +71,4 @@ class Access:
     def reads_housemates_words(self, tx: Transaction) -> None:
         """Taint the conversation, in the transaction that returns a housemate's words."""
         if self.run:
-            conversations.mark(tx.get(Conversation, self.run.conversation_id), wire.HOUSEMATE)
+            conversations.taint(tx, self.run, wire.HOUSEMATE)

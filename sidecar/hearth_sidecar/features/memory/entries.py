@@ -27,10 +27,8 @@ def fingerprint(tx: Transaction, owner_id: str, content: str) -> str:
 def check_room(tx: Transaction, owner_id: str, more: int) -> None:
     if more <= 0:
         return
-    if (
-        index_cache.characters(tx, owner_id) + jobs.arriving_characters(tx, owner_id) + more
-        > CAPACITY
-    ):
+    held = index_cache.characters(tx, owner_id) + jobs.arriving_characters(tx, owner_id)
+    if held + more > CAPACITY:
         raise Declined("memory.full")
 
 
@@ -153,12 +151,9 @@ def confirm(
 ) -> None:
     changed(tx, memory, what, person.id)
     shown = index_cache.view(tx, memory)
-    buttons = tuple(
-        button(person, label, command)
-        for label, command in (
-            ("memory.undo", f"/memories undo {shown.id} {shown.revision}"),
-            ("memory.options", f"/memories show {shown.id}"),
-        )
+    buttons = (
+        button(person, "memory.undo", f"/memories undo {shown.id} {shown.revision}"),
+        button(person, "memory.options", f"/memories show {shown.id}"),
     )
     if run and conversations.room_of_run(tx, run).kind == "group":
         undo_only, text = (buttons[:1],), quoted(shown.text)

@@ -90,9 +90,8 @@ def _with_content(tx: Transaction, access: Access, content: str) -> list[Memory]
 def _card(tx: Transaction, proposal: Memory, target: Memory | None, why: wire.Remember) -> Call:
     shown = {"shared_memory" if proposal.shared else "memory": index_cache.view(tx, proposal).text}
     if target:
-        shown["replaces_shared" if target.shared else "replaces"] = index_cache.view(
-            tx, target
-        ).text
+        label = "replaces_shared" if target.shared else "replaces"
+        shown[label] = index_cache.view(tx, target).text
     return Call(
         kind="memory",
         tool="memory_remember",

@@ -4,7 +4,8 @@ from hearth.wire.calls import Call, encode_arguments
 from hearth_sidecar.core.approvals import asking
 from hearth_sidecar.core.people import directory, nicknames
 from hearth_sidecar.core.people.tables import Account, Person
-from hearth_sidecar.core.runs.tables import Conversation, Run
+from hearth_sidecar.core.runs.conversations import is_tainted
+from hearth_sidecar.core.runs.tables import Run
 from hearth_sidecar.store.database import Transaction
 from hearth_sidecar.store.tool_registry import Toolbox
 
@@ -25,8 +26,7 @@ def send_message(tx: Transaction, request: wire.SendMessage) -> wire.MessageSent
         raise Declined("household.unreachable")
     # Outside text could choose who gets the words, and a second message could shuffle them.
     is_meant = recipient.id not in request.earlier and (
-        not tx.get(Conversation, run.conversation_id).mark
-        or nicknames.is_named(tx, sender, recipient, request.typed)
+        not is_tainted(tx, run) or nicknames.is_named(tx, sender, recipient, request.typed)
     )
     if request.is_typed and is_meant:
         messages.send(tx, sender, recipient, request.text, run)

@@ -1,12 +1,12 @@
 """Which reminders and chores a person or a group may see, and which of those are due."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 
 from sqlmodel import col, or_
 
 from hearth.wire.agenda import arrival_note
 from hearth.wire.attention import SHORT_ID_LENGTH
+from hearth.wire.brief import DueLine
 from hearth.wire.people import Address
 from hearth.wire.runs import OpenRun, Outcome
 from hearth_sidecar.base.durations import HOUR
@@ -23,16 +23,6 @@ MAX_ARRIVALS_IN_A_NOTE = 3
 MAX_ARRIVAL_AGE_SECONDS = 12 * HOUR
 
 
-@dataclass(frozen=True)
-class DueItem:
-    id: str
-    text: str
-    due_at: float
-    chore: bool
-    name: str  # of whom it is for; empty for a group
-    arrived: bool  # a chore that was sent and is not done
-
-
 def visible(tx: Transaction, person: Person, group: Address | None = None) -> list[Reminder]:
     """What a person may see in their own chat, or in this group. The soonest come first."""
     if group:
@@ -47,13 +37,13 @@ def visible(tx: Transaction, person: Person, group: Address | None = None) -> li
     return tx.all(Reminder, theirs, order=col(Reminder.due_at))
 
 
-def for_person(tx: Transaction, person: Person, until: float) -> list[DueItem]:
+def for_person(tx: Transaction, person: Person, until: float) -> list[DueLine]:
     """A person's own reminders and chores up to a time, and their chores that are not done."""
     theirs = (Reminder.recipient_id == person.id, Reminder.group == "")
     return _items(tx, tx.all(Reminder, *theirs, order=col(Reminder.due_at)), until)
 
 
-def for_group(tx: Transaction, address: Address, until: float) -> list[DueItem]:
+def for_group(tx: Transaction, address: Address, until: float) -> list[DueLine]:
     """The same for a group. Only the household's, while it is open, sees the chores."""
     return _items(tx, _in_group(tx, address), until)
 
@@ -102,15 +92,13 @@ def _in_group(tx: Transaction, chat: Address) -> list[Reminder]:
     return [one for one in tx.all(Reminder, shared, order=col(Reminder.due_at)) if belongs(one)]
 
 
-def _items(tx: Transaction, found: list[Reminder], until: float) -> list[DueItem]:
+def _items(tx: Transaction, found: list[Reminder], until: float) -> list[DueLine]:
     return [
-        DueItem(
-            id=one.id,
+        DueLine(
             text=tx.unseal(one, "text"),
             due_at=one.due_at,
             chore=one.chore,
             name="" if one.group else tx.get(Person, one.recipient_id).name,
-            arrived=one.state == "ARRIVED",
         )
         for one in found
         if (one.state == "WAITING" and one.due_at <= until)

@@ -48,7 +48,8 @@ def set_or_ask(tx: Transaction, run: Run, request: wire.SetReminder) -> Reminder
     if request.first_hand or not others_read:
         text, due_at = request.text, request.due_at
         return reminders.create(tx, owner, recipient, text, due_at, group, details, run)
-    asking.ask(tx, owner, _card(tx, owner, recipient, request, group, details), run)
+    draft = reminders.draft(tx, owner, recipient, request.due_at, group, details)
+    asking.ask(tx, owner, _card(tx, draft, request.text, details), run)
     return None
 
 
@@ -68,30 +69,14 @@ def _named(tx: Transaction, owner: Person, name: str) -> Person:
     return person
 
 
-def _card(
-    tx: Transaction,
-    owner: Person,
-    recipient: Person,
-    request: wire.SetReminder,
-    group: Address | None,
-    details: reminders.Details,
-) -> Call:
-    draft = Reminder(
-        owner_id=owner.id,
-        recipient_id=recipient.id,
-        group=group.model_dump_json() if group else "",
-        turns=" ".join(details.turns),
-        due_at=request.due_at,
-        created_at=tx.now,
-    )
-    if details.repeat:
-        reminders.set_rule(tx, draft, details.repeat, owner.timezone)
+def _card(tx: Transaction, draft: Reminder, text: str, details: reminders.Details) -> Call:
+    owner = tx.get(Person, draft.owner_id)
     shown = {
         "to": reminders.recipients_in_words(tx, draft, owner),
         "when": reminders.when_words(draft, owner),
-        "text": request.text,
+        "text": text,
     }
-    stored = {"recipient_id": recipient.id, "due_at": draft.due_at}
+    stored = {"recipient_id": draft.recipient_id, "due_at": draft.due_at}
     return Call(
         kind="reminder",
         tool="reminder_create",

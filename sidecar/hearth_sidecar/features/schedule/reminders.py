@@ -57,6 +57,29 @@ class Details(Wire):
 _PLAIN = Details()
 
 
+def draft(
+    tx: Transaction,
+    owner: Person,
+    recipient: Person,
+    due_at: float,
+    group: Address | None,
+    details: Details,
+) -> Reminder:
+    """A reminder that has no text yet, and is not stored."""
+    reminder = Reminder(
+        owner_id=owner.id,
+        recipient_id=recipient.id,
+        group=group.model_dump_json() if group else "",
+        turns=" ".join(details.turns),
+        due_at=due_at,
+        created_at=tx.now,
+        **details.model_dump(include={"chore", "household", "own_words"}),
+    )
+    if details.repeat:
+        set_rule(tx, reminder, details.repeat, owner.timezone)
+    return reminder
+
+
 def create(
     tx: Transaction,
     owner: Person,
@@ -70,17 +93,7 @@ def create(
     waiting = tx.all(Reminder, Reminder.owner_id == owner.id, Reminder.state == "WAITING")
     if len(waiting) >= MAX_WAITING_REMINDERS:
         raise Declined("reminder.too_many")
-    reminder = Reminder(
-        owner_id=owner.id,
-        recipient_id=recipient.id,
-        group=group.model_dump_json() if group else "",
-        turns=" ".join(details.turns),
-        due_at=due_at,
-        created_at=tx.now,
-        **details.model_dump(include={"chore", "household", "own_words"}),
-    )
-    if details.repeat:
-        set_rule(tx, reminder, details.repeat, owner.timezone)
+    reminder = draft(tx, owner, recipient, due_at, group, details)
     tx.seal(tx.add(reminder), "text", text)
     requeue(tx, reminder)
     chain.record(tx, "reminder.set", person_id=owner.id, subject=reminder.id)

@@ -54,20 +54,12 @@ def is_for_group(tx: Transaction, schedule: Schedule) -> bool:
 
 
 def check(tx: Transaction, owner: Person, plan: wire.Plan) -> None:
-    check_times(tx, plan)
-    check_room(tx, owner)
-
-
-def check_times(tx: Transaction, plan: wire.Plan) -> None:
     if plan.cron:
         cron.check(plan.cron)
     elif plan.repeat:
         recurrence.first(plan.repeat, plan.timezone, tx.now)
     elif plan.once_at <= tx.now:
         raise Declined("schedule.past")
-
-
-def check_room(tx: Transaction, owner: Person) -> None:
     if len(of(tx, owner)) >= MAX_SCHEDULES_EACH:
         raise Declined("schedule.too_many", limit=str(MAX_SCHEDULES_EACH))
 

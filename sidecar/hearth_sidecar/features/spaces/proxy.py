@@ -15,6 +15,8 @@ from pathlib import Path
 from socketserver import StreamRequestHandler, ThreadingUnixStreamServer
 from urllib.parse import urlsplit
 
+from hermes_hearth_discovery import public
+
 from . import folders
 
 SOCKET_NAME = "proxy.sock"
@@ -26,7 +28,7 @@ _MAX_HEAD_BYTES = 32_000
 
 def is_on_the_internet(address: IPv4Address, nearby: Iterable[IPv4Network]) -> bool:
     """Whether an address is public. IPv4 only, as an IPv6 one may be in the next room."""
-    return address.is_global and not address.is_multicast and all(address not in n for n in nearby)
+    return public.is_open(address, opened=(), nearby=nearby)
 
 
 def attached_networks(routes: str) -> list[IPv4Network]:

@@ -83,10 +83,8 @@ class SpaceService:
     def _run_online(self, request: StoredCallRef) -> ConnectorResult:
         try:
             with self._store.transaction() as tx:
-                call, approval = (
-                    executing.claim(tx, request.approval_id),
-                    tx.get(Approval, request.approval_id),
-                )
+                call = executing.claim(tx, request.approval_id)
+                approval = tx.get(Approval, request.approval_id)
                 if call.tool != wire.ONLINE_TOOL or not records.was_approved(tx, approval):
                     raise Declined("connections.no_approval")
                 session = self._session(tx, tx.get(Run, approval.run_id))

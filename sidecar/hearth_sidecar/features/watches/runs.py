@@ -65,13 +65,13 @@ def tell(tx: Transaction, owner: Person, watch_id: str, message: str, text: str)
 
 def _start_next(tx: Transaction, watch: Watch, state: watches.State) -> None:
     """One run at a time: a correction is read after its letter, and spend is known in between."""
-    owner, unfinished = tx.get(Person, watch.owner_id), background_runs.UNFINISHED
+    owner = tx.get(Person, watch.owner_id)
     connection = tx.db.get(Connection, state.plan.connection)
     if (
         state.waiting
         and connection
         and not directory.stopped(tx, owner)
-        and not tx.first(Errand, Errand.subject == watch.id, col(Errand.state).in_(unfinished))
+        and not background_runs.unfinished(tx, Errand.subject == watch.id)
     ):
         if _is_over_limit(tx, owner):
             labels = "\n\n".join(item.label for item in state.waiting)

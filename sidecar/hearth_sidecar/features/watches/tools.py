@@ -7,7 +7,8 @@ from hearth_sidecar.core.approvals import asking
 from hearth_sidecar.core.people import directory, lookup
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.runs import background_runs
-from hearth_sidecar.core.runs.tables import Conversation, Run
+from hearth_sidecar.core.runs.conversations import is_tainted
+from hearth_sidecar.core.runs.tables import Run
 from hearth_sidecar.features.connectors import connections
 from hearth_sidecar.features.connectors.tables import Connection
 from hearth_sidecar.store.database import Transaction
@@ -29,7 +30,7 @@ def start_watch(tx: Transaction, request: wire.StartWatch) -> wire.WatchStarted:
         watches.create(tx, run, plan)
         return wire.WatchStarted(status="watching")
     watches.check_room(tx, run.person_id)
-    why = "watch_outside" if tx.get(Conversation, run.conversation_id).mark else "watch"
+    why = "watch_outside" if is_tainted(tx, run) else "watch"
     asking.ask(tx, tx.get(Person, run.person_id), watches.card(tx, plan, why), run)
     return wire.WatchStarted(status="pending")
 
