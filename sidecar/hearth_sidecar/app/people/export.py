@@ -26,11 +26,14 @@ def export_records(tx: Transaction, request: Speaker) -> Done:
     if directory.direct_chat(tx, person) is None:
         raise Declined("answer.no_chat")
     text = tx.aside(("records export", person.id), lambda tx: exported(tx, person))
-    has_contacts = contacts.send_export(tx, person)
+    vcards = tx.aside(("contacts export", person.id), lambda tx: contacts.exported(tx, person))
+    if vcards:
+        directory.send_file(tx, person, "hearth-contacts.vcf", vcards, "contact.exported")
+        chain.record(tx, "contact.exported", person_id=person.id)
     if text:
         directory.send_file(tx, person, "hearth-records.md", text, "export.caption")
         chain.record(tx, "records.exported", person_id=person.id)
-    return Done(ok=has_contacts or bool(text))
+    return Done(ok=bool(vcards or text))
 
 
 def files_of(tx: Transaction, person: Person) -> dict[str, str]:

@@ -6,7 +6,7 @@ from hearth.wire import household as wire
 from hearth.wire.base import Declined, Speaker
 from hearth.wire.i18n import say
 from hearth_sidecar.core.approvals import asking
-from hearth_sidecar.core.people import directory, membership, nicknames
+from hearth_sidecar.core.people import directory, lookup, membership, nicknames
 from hearth_sidecar.core.people.tables import Guardianship, Person
 from hearth_sidecar.features.ai_accounts import accounts as ai_accounts
 from hearth_sidecar.store.database import Transaction
@@ -102,7 +102,4 @@ def _readers(tx: Transaction, ids: set[str], admin: Person) -> list[Person]:
 
 
 def _active(tx: Transaction, person_id: str) -> Person:
-    person = tx.db.get(Person, person_id)
-    if person is None or person.status != "active":
-        raise Declined("chat.not_found")
-    return person
+    return lookup.first(one for one in directory.active(tx) if one.id == person_id)

@@ -1,6 +1,6 @@
 from hearth.wire import policy as wire
-from hearth.wire.base import Declined, Done, Speaker
-from hearth_sidecar.core.people import directory
+from hearth.wire.base import Done, Speaker
+from hearth_sidecar.core.people import directory, lookup
 from hearth_sidecar.store.database import Transaction
 from hearth_sidecar.store.tool_registry import Toolbox
 
@@ -21,7 +21,5 @@ def list_grants(tx: Transaction, request: Speaker) -> wire.Grants:
 def revoke_grant(tx: Transaction, request: wire.RevokeGrant) -> Done:
     person = directory.speaker(tx, request.account)
     found = grants.live(tx, Grant.owner_id == person.id, Grant.id == request.id)
-    if not found:
-        raise Declined("chat.not_found")
-    grants.revoke(tx, found[0], request.channel)
+    grants.revoke(tx, lookup.first(found), request.channel)
     return Done(ok=True)

@@ -143,11 +143,10 @@ def _failed(tx: Transaction, check: Check, errand: Errand) -> None:
     """Report a check that gave no report, once in a row."""
     check.outcome, message, before = "FAILED", _Message(tx, check), _before(tx, check)
     spent = errand.failure == "budget"
-    is_news = (
-        background_runs.is_first_over_budget(tx, errand)
-        if spent
-        else not (before and before.outcome == "FAILED")
-    )
+    if spent:
+        is_news = background_runs.is_first_over_budget(tx, errand)
+    else:
+        is_news = not (before and before.outcome == "FAILED")
     if check.started_by == "person" or is_news:
         message.blocks.append(message.say("schedule.budget" if spent else "check.failed"))
         message.send()

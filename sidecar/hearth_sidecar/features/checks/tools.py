@@ -66,12 +66,8 @@ def submit_check(tx: Transaction, request: wire.SubmitCheck) -> Done:
     if preferences.of(tx, person).reread:
         run = tx.get(Run, request.run_id)
         _propose(tx, person, run, request)
-        waits = (
-            0
-            if check.started_by == "person"
-            else preferences.end_of_quiet_hours(tx, person) - tx.now
-        )
-        asking.release_cards(tx, run, waits)
+        quiet_until = preferences.end_of_quiet_hours(tx, person)
+        asking.release_cards(tx, run, 0 if check.started_by == "person" else quiet_until - tx.now)
     return Done(ok=True)
 
 

@@ -79,19 +79,13 @@ def _words_of(result: types.CallToolResult, manifest: Manifest, secrets: Iterabl
         # Not one of the connector's own errors: a crash in mid-write looks the same.
         invalid = "validation error" in text
         return Answer(text[:_MESSAGE_LENGTH], "invalid_input" if invalid else "outcome_unknown")
-    rule = manifest.errors.get(str(error.get("code")))
-    details = (
-        {name: error[name] for name in rule.details if isinstance(error.get(name), int)}
-        if rule
-        else {}
-    )
-    words = str(error.get("message") or error.get("code"))[:_MESSAGE_LENGTH]
-    return Answer(
-        f"{words} {json.dumps(details)}" if details else words,
-        rule.category if rule else "unavailable",
-        declared=rule is not None,
-        code=str(error["code"]) if rule else "",
-    )
+    code = str(error.get("code"))
+    words = str(error.get("message") or code)[:_MESSAGE_LENGTH]
+    if (rule := manifest.errors.get(code)) is None:
+        return Answer(words, "unavailable")
+    if details := {name: error[name] for name in rule.details if isinstance(error.get(name), int)}:
+        words += f" {json.dumps(details)}"
+    return Answer(words, rule.category, declared=True, code=code)
 
 
 def _object_in(text: str) -> dict[str, Any]:

@@ -63,11 +63,10 @@ def permit(tx: Transaction, run: Run, tool: str, arguments: str) -> Permit:
     values = json.loads(arguments)
     connection_id = values.pop(CONNECTION_ARGUMENT, "")
     stopped, policy, granted = connector_facts(tx, run, tool, connection_id)
-    account = (
-        next((one for one in policy.accounts if one.id == connection_id), None) if policy else None
-    )
-    if stopped or policy is None or account is None:
+    if stopped or policy is None:
         raise Declined("connections.unusable")
+    named = (one for one in policy.accounts if one.id == connection_id)
+    account = lookup.first(named, "connections.unusable")
     if policy.risk == "financial":
         order_guard.check_who_orders(tx, run, connection_id)
     connection = tx.get(Connection, connection_id)

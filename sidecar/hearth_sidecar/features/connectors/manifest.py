@@ -317,14 +317,11 @@ class Manifest(BaseModel):
         return {self.verify.tool, *choosing, *([self.setup.tool] if self.setup else [])}
 
     def policy_of(self, tool: str) -> ToolPolicy | None:
-        if self.version == 1:
-            reads = tool in self.helpers
-            return (
-                ToolPolicy(risk="READ")
-                if reads
-                else ToolPolicy(risk="WRITE", outbound=False, grant=False)
-            )
-        return self.tools.get(tool)
+        if self.version != 1:
+            return self.tools.get(tool)
+        if tool in self.helpers:
+            return ToolPolicy(risk="READ")
+        return ToolPolicy(risk="WRITE", outbound=False, grant=False)
 
     @model_validator(mode="before")
     @classmethod

@@ -58,14 +58,6 @@ def exported(tx: Transaction, person: Person) -> str:
     return vcards.write(book.own(tx, person.id), pairs)
 
 
-def send_export(tx: Transaction, person: Person) -> bool:
-    text = tx.aside(("contacts export", person.id), lambda tx: exported(tx, person))
-    if text:
-        directory.send_file(tx, person, "hearth-contacts.vcf", text, "contact.exported")
-        chain.record(tx, "contact.exported", person_id=person.id)
-    return bool(text)
-
-
 def _prepare(tx: Transaction, owner_id: str, request: wire.ImportContacts) -> _Import:
     data = base64.b64decode(request.base64)
     sent = [_completed(request.contact, data)] if request.contact else vcards.read(data)
