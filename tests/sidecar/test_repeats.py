@@ -189,6 +189,26 @@ def test_own_things_follow_a_person_who_moves_and_the_rest_is_named(plugin, stor
     assert hours == {"News": 14, "Pills": 14, "Heating": 9, "Bins": 10}
 
 
+@pytest.mark.parametrize(("zone", "nine_there"), [("America/New_York", 14), ("Europe/Athens", 7)])
+@pytest.mark.parametrize("moved_to", [8.5, 9.5], ids=["earlier", "later"])
+def test_a_time_that_was_moved_keeps_its_moment_in_a_new_zone(
+    plugin, time, zone, nine_there, moved_to
+):
+    remind(plugin, "every day at 09:00", text="Pills")
+    (pills,) = listed(plugin)
+    midnight = pills.due_at - 9 * HOUR
+    moment = midnight + moved_to * HOUR
+    plugin.call(schedule.SNOOZE_REMINDER, account=ACCOUNT, id=pills.id, until=moment)
+
+    plugin.call(people.SET_PROFILE, account=ACCOUNT, timezone=zone)
+
+    assert listed(plugin)[0].due_at == moment
+    deliver(plugin)
+    assert after(plugin, moment - time.now - 1) == []
+    assert len(after(plugin, 1)) == 1
+    assert [one.due_at for one in listed(plugin)] == [midnight + DAY + nine_there * HOUR]
+
+
 def test_a_task_that_read_nothing_is_told_once_until_it_works(plugin, store, time):
     with store.transaction() as tx:
         daily = repeats.read("daily", "", time.now, "UTC")

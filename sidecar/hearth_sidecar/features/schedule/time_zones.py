@@ -44,8 +44,10 @@ def follow(tx: Transaction, person: Person, old_zone: str, notify: bool = True) 
         if only_theirs:
             # The same day and hour there. If that has passed it comes now, rather than never.
             local = datetime.fromtimestamp(one.slot_at, ZoneInfo(one.timezone))
-            one.timezone = person.timezone
-            one.slot_at = one.due_at = local.replace(tzinfo=ZoneInfo(one.timezone)).timestamp()
+            slot_at = local.replace(tzinfo=ZoneInfo(person.timezone)).timestamp()
+            if one.due_at == one.slot_at:  # a time that was moved just once keeps its moment
+                one.due_at = slot_at
+            one.timezone, one.slot_at = person.timezone, slot_at
             reminders.requeue(tx, one)
         (moved if only_theirs else kept).append(tx.unseal(one, "text"))
 
