@@ -12,11 +12,11 @@ from hearth.wire.languages import LANGUAGES, SOURCE_LANGUAGE
 from hearth_sidecar.app.people import invites
 from hearth_sidecar.core.people import membership
 from hearth_sidecar.features.connectors.folder import built_in, load
-from hearth_sidecar.features.connectors.translations import shown_texts
 from hearth_sidecar.ops.demo.model import call
 from support import transcriber
 from support.house import link_of, unique
 from support.mail_servers import ANA, MailServers
+from support.translations import shown_texts
 
 MEMBERS = {
     "de-AT": ("Ich trinke gern Tee", "Blumen gießen", "Ja, bitte!"),

@@ -76,7 +76,7 @@ def test_only_a_change_of_words_is_an_edit(house):
     message_id = alice.chatter(f"Dinner at six {cue}")
     alice.expect("Noted.")
 
-    alice.react(message_id)
+    house.telegram.touch(message_id)  # as a reaction does
     alice.chatter(f"Dinner at six {cue}", message_id=message_id)
     alice.chatter("From before a restart", date=now - 7200, edit_date=now)
     house.settle(alice)

@@ -14,7 +14,6 @@ from typing import NamedTuple
 
 from hearth.wire.languages import FOLDER, LANGUAGES, SOURCE_LANGUAGE
 from hearth_sidecar.features.connectors import folder
-from hearth_sidecar.features.connectors.translations import shown_texts
 
 ROOT = Path(__file__).parents[2]
 TRANSLATED = [code for code in LANGUAGES if code != SOURCE_LANGUAGE]
@@ -25,6 +24,18 @@ class Problem(NamedTuple):
     file: Path
     key: str
     source: object = ""
+
+
+def shown_texts(manifest):
+    """Every text of a manifest that a member may read."""
+    texts = [manifest.title, manifest.description]
+    for field in manifest.fields:
+        texts += [field.label, field.description]
+    for guide in manifest.setup.guides.values() if manifest.setup else ():
+        texts += guide.steps
+    for policy in manifest.tools.values():
+        texts += [policy.title, *policy.arg_labels.values()]
+    return filter(None, dict.fromkeys(texts))
 
 
 def problems(language, since=None):

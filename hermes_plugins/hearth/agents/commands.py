@@ -7,7 +7,6 @@ from ..chat.commands import Asked, rows
 from ..chat.messages import Outgoing
 from ..chat.scrub import scrubbed
 from ..wire import agents as wire
-from ..wire.base import Speaker
 from ..wire.i18n import one_line, quoted
 
 _SKILL_ACTIONS = ("pin", "unpin", "remove")
@@ -27,17 +26,13 @@ def agent(asked: Asked) -> Outgoing:
 
 def agent_menu(asked: Asked) -> Outgoing:
     lines, buttons = [asked.say("agent.heading")], []
-    for one in asked.sidecar.call(wire.LIST_AGENTS, Speaker(account=asked.account)).agents:
+    for one in asked.sidecar.call(wire.LIST_AGENTS, asked.speaker).agents:
         notes = [asked.say("agent.in_use")] * one.current
         if one.published:
             notes.append(asked.say("agent.by" if one.owner else "agent.published", owner=one.owner))
         lines.append(f"• {one.name}" + (f" ({', '.join(notes)})" if notes else ""))
-        verbs = (("use", "use"), ("open", "show"))
-        buttons.append(
-            tuple(
-                asked.button(f"agent.{a}", f"/agent {b} {one.id}", name=one.name) for a, b in verbs
-            )
-        )
+        use = asked.button("agent.use", f"/agent use {one.id}", name=one.name)
+        buttons.append((use, asked.button("agent.open", f"/agent show {one.id}", name=one.name)))
     return Outgoing("\n".join(lines), tuple(buttons))
 
 

@@ -7,7 +7,7 @@ from ..chat.commands import Asked, rows
 from ..chat.messages import Outgoing
 from ..wire import approvals as wire
 from ..wire import display
-from ..wire.base import Declined, Speaker
+from ..wire.base import Declined
 from ..wire.i18n import quoted
 from ..wire.languages import SOURCE_LANGUAGE, every_language_data, language_data, shipped
 from ..wire.people import Language
@@ -34,7 +34,7 @@ def grants(asked: Asked) -> Outgoing:
         request = RevokeGrant(account=asked.account, id=grant_id.strip(), channel=asked.channel)
         asked.sidecar.call(REVOKE_GRANT, request)
         return asked.reply("grants.revoked")
-    live = asked.sidecar.call(LIST_GRANTS, Speaker(account=asked.account)).grants
+    live = asked.sidecar.call(LIST_GRANTS, asked.speaker).grants
     if not live:
         return asked.reply("grants.none")
     lines, buttons = [asked.say("grants.heading")], []
@@ -98,7 +98,7 @@ def _answer(asked: Asked, approve: bool) -> Outgoing | None:
 
 def _which(asked: Asked) -> Outgoing:
     language = asked.person.language
-    items = asked.sidecar.call(wire.LIST_WAITING, Speaker(account=asked.account)).items
+    items = asked.sidecar.call(wire.LIST_WAITING, asked.speaker).items
     if not items:
         return asked.reply("answer.nothing")
     lines, buttons = [asked.say("answer.which")], []

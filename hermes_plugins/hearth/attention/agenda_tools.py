@@ -5,7 +5,6 @@ import time
 from collections.abc import Sequence
 from datetime import datetime
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
@@ -13,7 +12,7 @@ from ..gate.addresses import canonical_url, links_in
 from ..gate.outside import as_data
 from ..gate.shared_words import all_typed
 from ..identity.own_tools import OwnTool, ToolArguments, with_receipt
-from ..identity.run import Ruling, Run
+from ..identity.run import Run
 from ..schedule import repeats, times
 from ..wire import agenda as wire
 from ..wire.attention import SHORT_ID_LENGTH
@@ -128,7 +127,7 @@ def _new_times(run: Run, entry: wire.Entry, given: _Change, now: float) -> dict[
     if entry.kind == "task" and times.is_cron(rule):
         repeats.check_cron_steps(rule)
         return {"cron": " ".join(rule.split())}
-    old = datetime.fromtimestamp(entry.due_at or now, ZoneInfo(person.timezone))
+    old = person.local(entry.due_at or now)
     is_ahead = old.timestamp() > now
     if rule and not once:
         start = when or (f"{old:%Y-%m-%d %H:%M}" if is_ahead and not entry.repeats else "")
@@ -176,7 +175,7 @@ def _listing(run: Run, result: dict[str, Any], entries: Sequence[wire.Entry]) ->
     if all(one.own_words and not (one.to or one.sender) for one in shown):
         return text
     origin = f"tool:{_READ_TOOL}"
-    run.rule_on(_READ_TOOL, lambda _: Ruling("allow", "6.read", origin))
+    run.record_read(_READ_TOOL, origin)
     return as_data(origin, text)
 
 

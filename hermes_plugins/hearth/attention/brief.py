@@ -1,9 +1,7 @@
 """Putting a morning brief together. No model is called, and each calendar read passes the gate."""
 
 import time
-from datetime import datetime
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from pydantic import AwareDatetime, BaseModel, TypeAdapter, ValidationError
 
@@ -66,7 +64,7 @@ def send_brief(sidecar: Sidecar, request: wire.OpenBrief) -> None:
 def _todays_events(run: Run, now: float) -> tuple[list[Event], list[str]]:
     """The events, and the labels of the accounts that could not be read in full."""
     zone = run.snapshot.person.timezone
-    today = datetime.fromtimestamp(now, ZoneInfo(zone)).date().isoformat()
+    today = run.snapshot.person.local(now).date().isoformat()
     events, unread = [], []
     for tool, declared in run.snapshot.connector_tools.items():
         if not (tool.endswith(LIST_EVENTS) and rules.is_offered(tool, run.snapshot)):

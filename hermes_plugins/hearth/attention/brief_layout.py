@@ -3,7 +3,6 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from zoneinfo import ZoneInfo
 
 from ..wire.brief import BriefFacts, DueLine
 from ..wire.i18n import one_line, quoted, say
@@ -32,7 +31,7 @@ def lay_out(
     asked_for: bool,
 ) -> str:
     """Empty when there is nothing to say and nobody asked."""
-    language, today = reader.language, datetime.fromtimestamp(now, ZoneInfo(reader.timezone))
+    language, today = reader.language, reader.local(now)
 
     def due_lines(chore: bool) -> list[str]:
         wanted = (one for one in facts.due if one.chore == chore)

@@ -10,7 +10,7 @@ from ..chat.listing import Listing
 from ..chat.messages import Outgoing
 from ..schedule import times
 from ..wire import attention as wire
-from ..wire.base import Declined, Speaker
+from ..wire.base import Declined
 from ..wire.i18n import quoted
 from ..wire.languages import SOURCE_LANGUAGE
 from ..wire.outbox import Button
@@ -43,11 +43,10 @@ def follow_ups(asked: Asked) -> Outgoing:
 
 
 def follow_ups_menu(asked: Asked) -> Outgoing:
-    live = asked.sidecar.call(wire.LIST_FOLLOW_UPS, Speaker(account=asked.account)).follow_ups
+    live = asked.sidecar.call(wire.LIST_FOLLOW_UPS, asked.speaker).follow_ups
     if not live:
         return asked.reply("follow_up.none")
-    listing = Listing()
-    listing.lines.append(asked.say("follow_up.heading", count=len(live)))
+    listing = Listing(asked.say("follow_up.heading", count=len(live)))
     for one in live[:_SHOWN]:
         listing.add(one.label, one.title, one.buttons, f"/followups change {one.id}")
     return Outgoing("\n".join(listing.lines), listing.keyboard())
@@ -66,12 +65,9 @@ def _change(asked: Asked, verb: str, short_id: str, value: str) -> dict[str, Any
         return {"clear_due": True}
     if re.fullmatch(r"[0-9]{10}", value):  # from the button under a proposed date
         return {"due_at": int(value)}
+    when = _DATES.get(value, value)
     try:
-        return {
-            "due_at": due_time(
-                _DATES.get(value, value), asked.person.timezone, asked.person.language
-            )
-        }
+        return {"due_at": due_time(when, asked.person.timezone, asked.person.language)}
     except (ValueError, OverflowError):
         raise Declined("follow_up.bad_date") from None
 

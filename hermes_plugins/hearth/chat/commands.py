@@ -2,10 +2,9 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
-from zoneinfo import ZoneInfo
 
 from ..sidecar import Sidecar
+from ..wire.base import Speaker
 from ..wire.i18n import say
 from ..wire.locales import date_words, moment_words
 from ..wire.outbox import Button
@@ -29,6 +28,10 @@ class Asked:
     group: Address | None = None  # the chat, when it is not the person's own
     phone_language: str = ""  # as the platform gives it
 
+    @property
+    def speaker(self) -> Speaker:
+        return Speaker(account=self.account)
+
     def say(self, message: str, **params: object) -> str:
         return say(self.person.language, message, **params)
 
@@ -39,13 +42,10 @@ class Asked:
         return Button(label=self.say(label, **params), command=command)
 
     def local_time(self, moment: float) -> str:
-        return moment_words(self._local(moment), self.person.language)
+        return moment_words(self.person.local(moment), self.person.language)
 
     def local_date(self, moment: float) -> str:
-        return date_words(self._local(moment), self.person.language)
-
-    def _local(self, moment: float) -> datetime:
-        return datetime.fromtimestamp(moment, ZoneInfo(self.person.timezone))
+        return date_words(self.person.local(moment), self.person.language)
 
 
 Command = Callable[[Asked], Outgoing | None]

@@ -12,8 +12,8 @@ _LINE_LENGTH = 70
 
 
 class Listing:
-    def __init__(self) -> None:
-        self.lines: list[str] = []
+    def __init__(self, *lines: str) -> None:
+        self.lines = list(lines)
         self._items: list[tuple[Sequence[Button], str]] = []
 
     def add(self, label: str, text: str, buttons: Sequence[Button], open_command: str) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from ..chat.commands import Asked
 from ..chat.messages import Outgoing
 from ..wire import checks as wire
-from ..wire.base import Declined, Speaker
+from ..wire.base import Declined
 
 _USUAL_TIME = "08:00"
 _CLOCK = re.compile(r"([01]?\d|2[0-3]):[0-5]\d")
@@ -18,7 +18,7 @@ def check(asked: Asked) -> Outgoing:
     """Look ahead now. `/check settings` shows when that happens by itself."""
     verb, _, value = asked.argument.lower().partition(" ")
     if not verb:
-        asked.sidecar.call(wire.START_CHECK, Speaker(account=asked.account))
+        asked.sidecar.call(wire.START_CHECK, asked.speaker)
         return asked.reply("check.started", asked.button("check.settings", "/check settings"))
     if verb == "dismiss":
         asked.sidecar.call(wire.DISMISS_FINDING, wire.FindingRef(account=asked.account, id=value))

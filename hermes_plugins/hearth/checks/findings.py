@@ -1,8 +1,7 @@
 """Validating a check's report. Each function names the first thing that is wrong, or nothing."""
 
 from collections.abc import Iterable, Sequence
-from datetime import date, datetime
-from zoneinfo import ZoneInfo
+from datetime import date
 
 from ..gate.addresses import canonical_url
 from ..gate.outside import Passage, spaced, words
@@ -92,7 +91,7 @@ def _results(situation: Situation) -> list[Passage]:
 
 
 def _is_over(until: str, situation: Situation) -> bool:
-    today = datetime.fromtimestamp(situation.now, ZoneInfo(situation.snapshot.person.timezone))
+    today = situation.snapshot.person.local(situation.now)
     try:
         return date.fromisoformat(until[:10]) < today.date()
     except ValueError:

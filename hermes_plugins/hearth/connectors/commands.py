@@ -6,7 +6,7 @@ from ..chat.commands import Asked, rows
 from ..chat.messages import Outgoing
 from ..wire import connectors as wire
 from ..wire.agents import LIST_AGENTS
-from ..wire.base import Declined, Speaker
+from ..wire.base import Declined
 from ..wire.i18n import one_line, quoted
 from ..wire.outbox import Button
 from . import sharing
@@ -81,7 +81,7 @@ def _undo(asked: Asked, approval_id: str) -> Outgoing:
 
 
 def _listing(asked: Asked) -> wire.Connections:
-    return asked.sidecar.call(wire.LIST_CONNECTIONS, Speaker(account=asked.account))
+    return asked.sidecar.call(wire.LIST_CONNECTIONS, asked.speaker)
 
 
 def _offers(asked: Asked, services: dict[str, str]) -> list[Button]:
@@ -113,7 +113,7 @@ def _details(asked: Asked, connection_id: str) -> Outgoing:
         raise Declined("chat.not_found")
     if one.owner:
         return Outgoing("\n".join(_describe(asked, one)))
-    agents = asked.sidecar.call(LIST_AGENTS, Speaker(account=asked.account)).agents
+    agents = asked.sidecar.call(LIST_AGENTS, asked.speaker).agents
     names = ", ".join(agent.name for agent in agents if agent.id in one.agents)
     buttons = []
     for agent in agents:

@@ -3,14 +3,13 @@
 from ..chat.commands import Asked
 from ..chat.messages import Outgoing
 from ..wire import dreams as wire
-from ..wire.base import Speaker
 
 
 def dream(asked: Asked) -> Outgoing:
     """Show the menu for tidying up memories. `/dream now` does it once, and `on` every week."""
     verb, _, value = asked.argument.lower().partition(" ")
     if verb == "now":
-        asked.sidecar.call(wire.START_DREAM, Speaker(account=asked.account))
+        asked.sidecar.call(wire.START_DREAM, asked.speaker)
         return asked.reply("dream.started")
     if verb == "undo" and value:
         done = asked.sidecar.call(wire.REVERT_DREAM, wire.DreamRef(account=asked.account, id=value))

@@ -2,8 +2,6 @@
 
 import json
 import time
-from datetime import datetime
-from zoneinfo import ZoneInfo
 
 from ..approvals.corrections import is_correction
 from ..checks.tools import UserTexts, typed_in
@@ -40,7 +38,7 @@ def question(user_texts: UserTexts, run: Run) -> Question:
     shown = changes.Shown(facts, typed, material.persona, material.rejected)
 
     def day(moment: float) -> str:
-        return f"{datetime.fromtimestamp(moment, ZoneInfo(person.timezone)):%Y-%m-%d}"
+        return f"{person.local(moment):%Y-%m-%d}"
 
     def read(answer: str) -> Report:
         sound = changes.checked(listed_in(answer), shown)

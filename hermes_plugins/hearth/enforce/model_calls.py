@@ -4,9 +4,7 @@ import logging
 import math
 import time
 from collections.abc import Callable
-from datetime import datetime
 from typing import Any, NamedTuple
-from zoneinfo import ZoneInfo
 
 from ..agents.context import load_skills
 from ..gate import limits, rules
@@ -195,14 +193,9 @@ def _judge(
 def _refusal_words(run: Run, reason: str) -> str:
     person = run.snapshot.person
     if reason == "budget" and (limit := spent_limit(run.snapshot.limits, time.time())):
-        resets = datetime.fromtimestamp(limit.resets_at, ZoneInfo(person.timezone))
         budget = limit_words(limit, person.language)
-        return say(
-            person.language,
-            "stop.budget",
-            budget=budget,
-            time=moment_words(resets, person.language),
-        )
+        resets = moment_words(person.local(limit.resets_at), person.language)
+        return say(person.language, "stop.budget", budget=budget, time=resets)
     if reason == "automatic" and run.snapshot.automatic_turns > limits.AUTOMATIC_TURNS + 1:
         return SILENCE  # it has been said
     return catalogue(person.language).get(f"stop.{reason}", SILENCE)

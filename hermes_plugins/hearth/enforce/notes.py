@@ -5,9 +5,7 @@ tell it something once in a conversation, add a `NotePart` with a key to `_offer
 
 from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
-from datetime import datetime
 from itertools import accumulate
-from zoneinfo import ZoneInfo
 
 from ..agents import context as agent_context
 from ..approvals import outcomes
@@ -50,7 +48,7 @@ def for_request(run: Run, messages: Sequence[str], now: float) -> Notes:
 def _offered(run: Run, message: str, now: float, told: Set[str]) -> Iterator[NotePart]:
     """Everything that this turn could tell."""
     timezone = run.snapshot.person.timezone
-    local = datetime.fromtimestamp(now, ZoneInfo(timezone))
+    local = run.snapshot.person.local(now)
     yield NotePart(text=f"Now: {local:%A %Y-%m-%d %H:%M} ({timezone}).")
     yield from context.turn_parts(run.memories, timezone, now, told)
     yield from people_context.note_parts(run.housemates, timezone)

@@ -186,14 +186,10 @@ def _pending(run: Run, recorded: Recorded) -> str:
         pending["next"] = "Hearth tells them who was asked, and later the answer. Do not repeat it."
     if recorded.stand_ins:
         named = pending | {"asked": ", ".join(recorded.approvers)}
-        return _tainted(run, json.dumps(named, ensure_ascii=False))
+        run.record_read("(household)", HOUSEMATE)
+        return as_data(HOUSEMATE, json.dumps(named, ensure_ascii=False))
     asked = "their guardians" if recorded.approvers else "the person"
     return json.dumps(pending | {"asked": asked})
-
-
-def _tainted(run: Run, text: str) -> str:
-    run.rule_on("(household)", lambda _: Ruling("allow", "6.read", HOUSEMATE))
-    return as_data(HOUSEMATE, text)
 
 
 def _may_preview(run: Run, tool: str, values: dict[str, Any]) -> bool:

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from ..gate import rules
-from ..identity.run import Ruling, Run
+from ..identity.run import Run
 from ..spaces.asking import NotDone, ask
 from ..spaces.file_staging import lent_copy
 from ..wire import files as wire
@@ -46,7 +46,7 @@ def with_page(run: Run, tool: str, values: dict[str, Any]) -> Iterator[dict[str,
         yield values
         return
     path, number = (link[1], int(link[2])) if link else (wanted, 1)
-    run.rule_on(TOOL, lambda _: Ruling("allow", "6.read"))
+    run.record_read(TOOL)
     picture = base64.b64decode(read(run, path, number, draw=True).picture)
     with lent_copy(run, "page.jpg", picture) as copy:
         yield values | {"image_url": copy}

@@ -148,6 +148,10 @@ class Run:
                 self.snapshot = recorded.stale
         raise Unavailable("the snapshot keeps changing")
 
+    def record_read(self, tool: str, origin: str = "") -> None:
+        """Record a read that Hearth's own code made. With an origin, it taints the conversation."""
+        self.rule_on(tool, lambda _: Ruling("allow", "6.read", origin))
+
     def wait_for_meter(self) -> None:
         if self.metered:
             self.metered.wait()

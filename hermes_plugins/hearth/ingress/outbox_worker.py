@@ -206,19 +206,17 @@ class OutboxWorker:
             log.warning("A task failed: %s", type(error).__name__)
         finished = FinishTask(ticket=ticket, result=None)
         if run := self._turns.take_task(ticket):
-            if run.snapshot.errand and run.snapshot.errand.kind == EVALUATION:
+            kind = run.snapshot.errand.kind if run.snapshot.errand else ""
+            if kind == EVALUATION:
                 await asyncio.to_thread(apply_policy, run)
             result, failure = run.answer, run.refused_for or "no_answer"
-            if run.snapshot.errand and run.snapshot.errand.kind == "task" and result is not None:
+            if kind == "task" and result is not None:
                 unread = failed_tools(run.situation())
                 result, failure = task_results.outcome(result, unread, run.snapshot.person.language)
             if run.question and result is not None:
                 result = await self._hand_in(run.question, result)
             finished = FinishTask(
-                ticket=ticket,
-                result=result,
-                failure=failure,
-                tools_sent=run.tools_sent,
+                ticket=ticket, result=result, failure=failure, tools_sent=run.tools_sent
             )
         await self._report(FINISH_TASK, finished)
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from ..chat.commands import Asked
 from ..chat.messages import Outgoing
 from ..wire import ledger as wire
-from ..wire.base import Speaker
 from ..wire.display import tool_title
 from ..wire.i18n import one_line, quoted
 from ..wire.money import bar, cost_words, limit_words
@@ -27,7 +26,7 @@ def spend(asked: Asked) -> Outgoing | None:
 
 def spend_menu(asked: Asked) -> Outgoing:
     language = asked.person.language
-    spending = asked.sidecar.call(wire.SPENDING, Speaker(account=asked.account))
+    spending = asked.sidecar.call(wire.SPENDING, asked.speaker)
     lines = [
         asked.say(message, cost=cost_words(total, language), tokens=f"{total.tokens:,}")
         for message, total in (("spend.today", spending.today), ("spend.month", spending.month))
@@ -59,7 +58,7 @@ def tier(asked: Asked) -> Outgoing:
 
 
 def tier_menu(asked: Asked) -> Outgoing:
-    menu = asked.sidecar.call(wire.MODEL_MENU, Speaker(account=asked.account))
+    menu = asked.sidecar.call(wire.MODEL_MENU, asked.speaker)
     usual = Button(label=_label(asked, ""), command=f"/tier {_BACK_TO_USUAL}")
     if not menu.choices:
         return asked.reply("tier.none", usual)

@@ -8,7 +8,7 @@ from ..hermes import api_keys
 from ..hermes.provider_errors import ABOUT_THE_KEY, Failure
 from ..identity.run import Run
 from ..wire import ai_accounts as wire
-from ..wire.base import Declined, Speaker
+from ..wire.base import Declined
 from ..wire.i18n import say
 
 RULE = "own_account"  # the reason for which such a run ends
@@ -20,13 +20,13 @@ def ai(asked: Asked) -> Outgoing:
     if action == "connect":
         return _link(asked)
     if action == "disconnect":
-        asked.sidecar.call(wire.END_AI_ACCOUNT, Speaker(account=asked.account))
+        asked.sidecar.call(wire.END_AI_ACCOUNT, asked.speaker)
         return asked.reply("ai.disconnected")
     return ai_menu(asked)
 
 
 def ai_menu(asked: Asked) -> Outgoing:
-    if own := asked.sidecar.call(wire.AI_ACCOUNT, Speaker(account=asked.account)).site:
+    if own := asked.sidecar.call(wire.AI_ACCOUNT, asked.speaker).site:
         buttons = [
             asked.button("ai.replace", "/ai connect"),
             asked.button("ai.disconnect", "/ai disconnect"),

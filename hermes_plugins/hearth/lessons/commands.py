@@ -3,7 +3,6 @@
 from ..chat.commands import Asked
 from ..chat.messages import Outgoing
 from ..wire import lessons as wire
-from ..wire.base import Speaker
 from ..wire.i18n import quoted
 
 
@@ -17,7 +16,7 @@ def lessons(asked: Asked) -> Outgoing:
 
 
 def lessons_menu(asked: Asked) -> Outgoing:
-    sets = asked.sidecar.call(wire.LIST_LESSONS, Speaker(account=asked.account)).sets
+    sets = asked.sidecar.call(wire.LIST_LESSONS, asked.speaker).sets
     blocks, buttons = [asked.say("lessons.about")], []
     for number, one in enumerate(sets, 1):
         text = "\n".join((one.title, *(f"• {lesson}" for lesson in one.lessons)))

@@ -4,9 +4,7 @@ The sidecar chooses the conversations from the run, so no argument can name anot
 
 import json
 from collections.abc import Callable
-from datetime import datetime
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
@@ -59,10 +57,10 @@ def _quoted(run: Run, query: str, found: list[tuple[wire.EarlierChat, Exchange]]
     )
     request = wire.QuoteChats(run_id=run.snapshot.run_id, messages=messages)
     origins = run.sidecar.call(wire.QUOTE_CHATS, request).origins
-    zone, lines = ZoneInfo(run.snapshot.person.timezone), []
+    lines = []
     for (chat, one), origin in zip(found, origins, strict=True):
         shown = {
-            "date": f"{datetime.fromtimestamp(one.at or chat.began_at, zone):%a %Y-%m-%d}",
+            "date": f"{run.snapshot.person.local(one.at or chat.began_at):%a %Y-%m-%d}",
             "they_said": excerpt(query, without_markers(one.said)),
             "you_said": excerpt(query, one.answer),
         }

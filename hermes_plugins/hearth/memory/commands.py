@@ -8,7 +8,7 @@ from ..chat.commands import Asked
 from ..chat.messages import Outgoing
 from ..chat.scrub import scrubbed
 from ..wire import memory as wire
-from ..wire.base import Declined, Speaker
+from ..wire.base import Declined
 from ..wire.export import EXPORT_RECORDS
 from ..wire.i18n import one_line, quoted
 from ..wire.lists import TICK_ONE, UNDO_CHANGE, ChangeList
@@ -60,10 +60,9 @@ def memories(asked: Asked) -> Outgoing | None:
 
 
 def _export(asked: Asked) -> None:
-    speaker = Speaker(account=asked.account)
-    has_records = asked.sidecar.call(EXPORT_RECORDS, speaker).ok
+    has_records = asked.sidecar.call(EXPORT_RECORDS, asked.speaker).ok
     try:
-        asked.sidecar.call(wire.EXPORT_MEMORY, speaker)
+        asked.sidecar.call(wire.EXPORT_MEMORY, asked.speaker)
     except Declined as declined:
         if not (has_records and declined.message == "memory.none"):
             raise

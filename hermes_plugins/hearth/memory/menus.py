@@ -5,7 +5,6 @@ import time
 from ..chat.commands import Asked, rows
 from ..chat.messages import Outgoing
 from ..wire import memory as wire
-from ..wire.base import Speaker
 from ..wire.display import origin_words
 from ..wire.i18n import one_line, quoted
 from ..wire.lists import SHOW_LISTS, ShowLists
@@ -158,7 +157,7 @@ def _source(asked: Asked, memory: wire.MemoryView) -> str:
 
 
 def _bar(asked: Asked) -> str:
-    recalled = asked.sidecar.call(wire.MEMORY_IN_USE, Speaker(account=asked.account))
+    recalled = asked.sidecar.call(wire.MEMORY_IN_USE, asked.speaker)
     given = context.assemble(recalled, asked.person.timezone, time.time())
     share = len(given.standing) / given.standing_room
     percent = round(share * 100)

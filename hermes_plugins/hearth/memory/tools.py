@@ -4,10 +4,8 @@ None of them accepts, shares, switches or forgets anything."""
 
 import base64
 import json
-from datetime import datetime
 from pathlib import Path
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
@@ -127,8 +125,7 @@ def _housemates(result: dict[str, Any]) -> str:
 
 
 def _date(run: Run, memory: wire.MemoryView) -> str:
-    zone = ZoneInfo(run.snapshot.person.timezone)
-    return f"{datetime.fromtimestamp(memory.updated_at, zone):%Y-%m-%d}"
+    return f"{run.snapshot.person.local(memory.updated_at):%Y-%m-%d}"
 
 
 TOOLS: tuple[OwnTool[Any], ...] = (

@@ -6,11 +6,9 @@ These lines are held in memory only; a restart loses them."""
 import threading
 from collections import deque
 from dataclasses import dataclass
-from datetime import datetime
-from zoneinfo import ZoneInfo
 
 from ..gate.outside import as_data
-from ..identity.run import Ruling, Run
+from ..identity.run import Run
 from ..wire.i18n import one_line
 from ..wire.memory import HOUSEMATE
 
@@ -47,12 +45,12 @@ class GroupTalk:
             here = [one for one in self._lines if one.room_key == room_key]
             if typed := one_line(run.reading.typed, MAX_LINE_CHARACTERS):
                 self._lines.append(_Line(room_key, person.id, person.name, typed, now))
-        zone, told = ZoneInfo(person.timezone), "\n".join(part.text for part in run.note_parts)
+        told = "\n".join(part.text for part in run.note_parts)
         lines = (
-            f"{datetime.fromtimestamp(one.at, zone):%H:%M:%S} {one.name}: {one.text}"
+            f"{person.local(one.at):%H:%M:%S} {one.name}: {one.text}"
             for one in here[-MAX_LINES:]
             if one.person_id != person.id
         )
         if untold := [line for line in lines if line not in told]:
-            run.rule_on("(group)", lambda _: Ruling("allow", "6.read", HOUSEMATE))
+            run.record_read("(group)", HOUSEMATE)
             run.notes.append(f"{_HEADING}\n" + as_data(HOUSEMATE, "\n".join(untold)))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from ..chat.commands import Asked
 from ..chat.messages import Outgoing
 from ..wire import household as wire
-from ..wire.base import Declined, Speaker
+from ..wire.base import Declined
 from ..wire.i18n import one_line
 from ..wire.outbox import Button
 from ..wire.people import ROLES
@@ -53,7 +53,7 @@ def answer(asked: Asked) -> None:
 
 
 def _everyone(asked: Asked) -> Sequence[wire.Relative]:
-    return asked.sidecar.call(wire.LIST_HOUSEHOLD, Speaker(account=asked.account)).people
+    return asked.sidecar.call(wire.LIST_HOUSEHOLD, asked.speaker).people
 
 
 def _by_id(people: Sequence[wire.Relative], short_id: str) -> wire.Relative:

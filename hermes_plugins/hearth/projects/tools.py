@@ -14,7 +14,7 @@ from ..files.opening import attachment
 from ..gate.outside import as_data
 from ..hermes.files import DOCUMENT_PREFIX
 from ..identity.own_tools import OwnTool, ToolArguments, with_receipt
-from ..identity.run import Ruling, Run
+from ..identity.run import Run
 from ..people.own_words import as_typed
 from ..spaces.asking import NotDone
 from ..wire import projects as wire
@@ -60,7 +60,8 @@ def _open(run: Run, given: _Open) -> str:
     chosen = rules.is_chosen(head, _turn(run))
     run.sidecar.call(wire.ENTER_PROJECT, wire.EnterProject(**_ref(run, head.id), chosen=chosen))
     project = _now_open(run, head.id)
-    _taint(run, project.origin)
+    if project.origin:
+        run.record_read(wire.OPEN_TOOL, project.origin)
     parts = list(context.project_parts(project))
     # The result tells these, so the next turn's note need not.
     told = tuple(key for part in parts for key in part.keys)
@@ -180,7 +181,7 @@ def _find(run: Run, said: str) -> ProjectHead | str:
     }
     text = json.dumps(shown, ensure_ascii=False)
     if any(head.owner for head in listed):
-        _taint(run, HOUSEMATE)
+        run.record_read(wire.OPEN_TOOL, HOUSEMATE)
         return as_data(HOUSEMATE, text)
     return text
 
@@ -201,11 +202,6 @@ def _skill_texts(run: Run, project: ProjectView) -> list[str]:
     skills = run.sidecar.call(LOAD_SKILLS, request).skills
     run.skills = (*(run.skills or ()), *skills)
     return [skill_text(skill) for skill in skills]
-
-
-def _taint(run: Run, origin: str) -> None:
-    if origin:
-        run.rule_on(wire.OPEN_TOOL, lambda _: Ruling("allow", "6.read", origin))
 
 
 def _turn(run: Run) -> rules.Turn:

@@ -8,7 +8,6 @@ from ..chat.messages import Outgoing
 from ..gate.addresses import urls_in
 from ..wire import research as wire
 from ..wire.attention import SHORT_ID_LENGTH
-from ..wire.base import Speaker
 from ..wire.i18n import one_line, quoted
 
 # Anything else after the command is a new question.
@@ -36,11 +35,10 @@ def research(asked: Asked) -> Outgoing | None:
 
 
 def research_menu(asked: Asked) -> Outgoing:
-    jobs = asked.sidecar.call(wire.RECENT, Speaker(account=asked.account)).jobs
+    jobs = asked.sidecar.call(wire.RECENT, asked.speaker).jobs
     if not jobs:
         return asked.reply("research.none")
-    listing = Listing()
-    listing.lines.append(asked.say("research.heading"))
+    listing = Listing(asked.say("research.heading"))
     for job in jobs:
         listing.add(job.label, job.question, job.buttons, f"/research read {job.id}")
     return Outgoing("\n".join(listing.lines), listing.keyboard())

@@ -7,7 +7,6 @@ from ..chat.commands import Asked, rows
 from ..chat.messages import Outgoing
 from ..wire import schedule as wire
 from ..wire.agenda import UNDO_CHANGE, UndoRef
-from ..wire.base import Speaker
 from ..wire.i18n import one_line, quoted
 from ..wire.outbox import Button
 from . import times
@@ -52,12 +51,11 @@ def _change_reminder(asked: Asked, verb: str, which: wire.ReminderRef) -> Outgoi
 
 
 def schedules_menu(asked: Asked) -> Outgoing:
-    speaker = Speaker(account=asked.account)
     here = wire.InChat(account=asked.account, group=asked.group)
     listed = asked.sidecar.call(wire.LIST_REMINDERS, here).reminders
     waiting = tuple(one for one in listed if not one.chore)[:_NEXT_SHOWN]
     chores = tuple(one for one in listed if one.chore)[:_CHORES_SHOWN]
-    tasks = () if asked.group else asked.sidecar.call(wire.LIST_SCHEDULES, speaker).schedules
+    tasks = () if asked.group else asked.sidecar.call(wire.LIST_SCHEDULES, asked.speaker).schedules
     if not (waiting or chores or tasks):
         return asked.reply("reminder.none")
     reminder_lines, reminder_buttons = _reminders(asked, waiting)
@@ -101,9 +99,8 @@ def _tasks(asked: Asked, tasks: tuple[wire.ScheduleView, ...], first_number: int
             quoted("\n".join(filter(None, (task.title, task.fixed_call)))),
         ]
         if task.next_at:
-            lines.append(
-                asked.say("schedule.next", time=wire.time_words(task.next_at, asked.person))
-            )
+            next_at = wire.time_words(task.next_at, asked.person)
+            lines.append(asked.say("schedule.next", time=next_at))
         else:
             lines.append(asked.say("schedule.paused"))
         for verb in ("pause" if task.next_at else "resume", "remove"):

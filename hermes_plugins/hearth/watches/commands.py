@@ -3,7 +3,6 @@
 from ..chat.commands import Asked, rows
 from ..chat.messages import Outgoing
 from ..wire import watches as wire
-from ..wire.base import Speaker
 from ..wire.i18n import quoted
 
 
@@ -20,7 +19,7 @@ def watches(asked: Asked) -> Outgoing:
 
 
 def watches_menu(asked: Asked) -> Outgoing:
-    found = asked.sidecar.call(wire.LIST_WATCHES, Speaker(account=asked.account)).watches
+    found = asked.sidecar.call(wire.LIST_WATCHES, asked.speaker).watches
     if not found:
         return asked.reply("watch.none")
     lines, buttons = [asked.say("watch.heading")], []

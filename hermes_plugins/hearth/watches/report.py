@@ -1,8 +1,6 @@
 """The tool with which a watch's run says what it found. Code decides what goes on the card."""
 
-from datetime import datetime
 from typing import Any
-from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
@@ -42,7 +40,7 @@ class _Report(ToolArguments):
 
 def _report(run: Run, given: _Report) -> dict[str, Any]:
     zone, situation = run.snapshot.person.timezone, run.situation()
-    today = datetime.fromtimestamp(situation.now, ZoneInfo(zone)).date()
+    today = run.snapshot.person.local(situation.now).date()
 
     def shown(text: str, limit: int = 200) -> str:
         return safe_literal(one_line(text, limit), situation)

@@ -1,7 +1,9 @@
 """People, their accounts and invites."""
 
 import re
+from datetime import datetime
 from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
 
 from pydantic import StringConstraints
 
@@ -24,6 +26,9 @@ class PersonView(Wire):
     role: Role
     timezone: str = "UTC"
     language: Language = SOURCE_LANGUAGE
+
+    def local(self, moment: float) -> datetime:
+        return datetime.fromtimestamp(moment, ZoneInfo(self.timezone))
 
 
 class Address(Wire):

@@ -1,8 +1,6 @@
 """Reminders and scheduled tasks."""
 
-from datetime import datetime
 from typing import Literal
-from zoneinfo import ZoneInfo
 
 from .base import Speaker, Tool, Wire
 from .calls import Call
@@ -117,7 +115,7 @@ def time_words(moment: float, reader: PersonView) -> str:
 
 
 def local_time_words(moment: float, reader: PersonView) -> str:
-    local = datetime.fromtimestamp(moment, ZoneInfo(reader.timezone))
+    local = reader.local(moment)
     return f"{weekday_name(local.weekday(), reader.language)} {local:%Y-%m-%d %H:%M}"
 
 

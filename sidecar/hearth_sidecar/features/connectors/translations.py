@@ -2,7 +2,7 @@
 
 A translation is found by the text that it translates, so a reworded text never shows an old one."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 
 from hearth.wire.languages import Translations, translation_for
 from hearth.wire.orders import Order
@@ -10,18 +10,6 @@ from hearth.wire.people import Language
 
 from .answers import Answer
 from .manifest import Guide, Manifest
-
-
-def shown_texts(manifest: Manifest) -> Iterator[str]:
-    """Every text of a manifest that a member may read."""
-    texts = [manifest.title, manifest.description]
-    for field in manifest.fields:
-        texts += [field.label, field.description]
-    for guide in manifest.setup.guides.values() if manifest.setup else ():
-        texts += guide.steps
-    for policy in manifest.tools.values():
-        texts += [policy.title, *policy.arg_labels.values()]
-    return filter(None, dict.fromkeys(texts))
 
 
 def words(manifest: Manifest, text: str, language: Language) -> str:

@@ -50,9 +50,6 @@ class Phone:
             self._watched.setdefault(reply_to.id, reply_to.text)
         return self.telegram.write(self._sender, self.group_id or self.user_id, fields)
 
-    def react(self, message_id: int) -> None:
-        self.telegram.touch(message_id)
-
     def query_inline(self, text: str) -> None:
         self.telegram.query_inline(self._sender, text)
 
