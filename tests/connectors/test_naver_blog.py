@@ -477,6 +477,18 @@ def test_the_card_for_an_overwrite_shows_what_changes(offline):
     assert rendered == {"package": "냉면\n\n하나\n둘\n− 셋\n\n#저녁", "changes": changes}
 
 
+@pytest.mark.parametrize(("tags", "removed"), [({}, None), ({"tags": []}, "점심")])
+def test_a_rendered_change_drops_tags_only_where_the_overwrite_would(offline, tags, removed):
+    changed = {"title": "냉면", "body": BASE["body"], **tags}
+
+    rendered = offline.call("render_draft", base=BASE, **changed)
+
+    card = offline.call("preview_overwrite", **AS_READ, **changed)
+    assert card["show"] == {"Draft": "국수", **rendered["changes"]}
+    assert rendered["changes"].get("Tags to remove") == removed
+    assert rendered["package"].endswith("#점심") == (not removed)
+
+
 @pytest.mark.parametrize(
     "changed",
     [

@@ -5,6 +5,8 @@ from contextlib import asynccontextmanager
 from dataclasses import asdict
 from datetime import datetime, timedelta, timezone
 
+from pydantic.json_schema import SkipJsonSchema
+
 from . import changes, drafts, saving
 from . import photos as photo_files
 from .browser import Browser, is_signed_in
@@ -56,13 +58,13 @@ class Tools:
         title: str,
         body: str,
         category: str = "",
-        tags: Sequence[str] = (),
+        tags: Sequence[str] | SkipJsonSchema[None] = None,  # None keeps those of `base`
         photo_count: int = 0,
         base: Base | None = None,
     ) -> Result:
         """Check a draft without Naver, and lay it out to show or to paste by hand. With `base`
         from read_draft, also list the changes. Not needed before saving."""
-        draft, compared = Draft.of(title, category, tags, body), {}
+        draft, compared = Draft.of(title, category, tags or (), body), {}
         if base:
             draft = drafts.edited(base.draft, title, category, tags, body)
             compared = {"changes": changes.between(base.draft, draft)}
