@@ -8,8 +8,9 @@ from contextlib import closing
 
 import httpx2
 import pytest
+from mcp import types
 
-from hearth.wire import connectors
+from hearth.wire import approvals, connectors, runs
 from hearth_sidecar.base.home import Home
 from hearth_sidecar.core.backup_file import recovery_key
 from hearth_sidecar.core.household import open_store
@@ -28,6 +29,7 @@ from hearth_sidecar.ops.backup import restoring
 from hearth_sidecar.ops.doctor.browser import browser as doctor
 from support import docker_engine, personal_browser
 from support.house import files_holding
+from support.wire_plugin import ACCOUNT
 
 STATE = '{"cookies": "alices-cookie"}'
 
@@ -48,13 +50,79 @@ def alice(store, plugin, driver):
     """The id of someone who has connected the browser, and is signed in at one site."""
     with store.transaction() as tx:
         accepting.accept(tx, driver)
-        person_id = directory.named(tx, "Alice").id
-        link = tx.add(
-            FormLink(token_hash="", person_id=person_id, connector_id="browse", expires_at=0)
-        )
-        connections.establish(tx, link, "Web browser", {})
-        tx.seal(logins.add(tx, person_id, "bank.example"), "state", STATE)
+        return signed_in(tx, "Alice", STATE)
+
+
+def signed_in(tx, name, state):
+    person_id = directory.named(tx, name).id
+    link = FormLink(token_hash=name, person_id=person_id, connector_id="browse", expires_at=0)
+    connections.establish(tx, tx.add(link), "Web browser", {})
+    tx.seal(logins.add(tx, person_id, "bank.example"), "state", state)
     return person_id
+
+
+class StandInDriver(Host):
+    """`open` meets a login page. `read` says whose process it is, and what login it is given."""
+
+    async def write(self, key, launch, tool, arguments):
+        if tool == "open":
+            said = {"handoff": {"need": "login", "url": arguments["url"]}}
+        else:
+            async with httpx2.AsyncClient(trust_env=False) as http:
+                got = await http.get(f"{launch.variables['BROWSE_BROWSER_URL']}/login/bank.example")
+            said = {"key": key, "login": got.text}
+        return types.CallToolResult(content=[types.TextContent(type="text", text=json.dumps(said))])
+
+    read = write
+
+
+def served(store, work):
+    async def serve():
+        service = ConnectorService(store, StandInDriver())
+        try:
+            return await work(service)
+        finally:
+            await service.browsers.close()
+
+    return apart(asyncio.run, serve())
+
+
+def call_in(seen, tool, account=None, **values):
+    """A call in the run of this snapshot."""
+    values[connectors.CONNECTION_ARGUMENT] = (account or seen.connector_tools[tool].accounts[0]).id
+    return connectors.ConnectorCall(run_id=seen.run_id, tool=tool, arguments=json.dumps(values))
+
+
+def hand_off(plugin, url, starter="person"):
+    """What the model is told of a login page, and the cards that are sent."""
+    seen = plugin.open(starter=starter).snapshot
+    told = served(plugin.store, lambda one: one.read(call_in(seen, "browse__open", url=url)))
+    plugin.call(runs.END_RUN, run_id=seen.run_id)
+    return told.text, plugin.lease("card")
+
+
+def cancel(plugin, card):
+    codes = [card.card.items[0].code]
+    plugin.call(approvals.ANSWER, account=ACCOUNT, approve=False, channel="tap", codes=codes)
+
+
+def test_after_cancel_no_hand_off_card_comes_until_the_person_speaks(plugin, alice):
+    _, (card,) = hand_off(plugin, "https://shop.example/login")
+    cancel(plugin, card)
+
+    for url in ("https://shop.example/login", "https://other.example/"):
+        told, cards = hand_off(plugin, url, starter="wake")
+        assert not cards and "no card could be sent. They cancelled" in told
+
+    told, (card,) = hand_off(plugin, "https://shop.example/login")
+    assert "cancelled" not in told and card.card.items[0].call.handoff
+
+
+def test_a_no_to_another_card_stops_no_hand_off(plugin, alice):
+    plugin.ask()
+    cancel(plugin, *plugin.lease("card"))
+
+    assert len(hand_off(plugin, "https://shop.example/login", starter="wake")[1]) == 1
 
 
 def test_only_the_driver_gets_a_login_and_only_in_a_call_of_a_conversation_with_a_yes(
@@ -125,12 +193,7 @@ def test_a_login_is_sealed_comes_back_from_a_backup_and_goes_with_the_connection
 def test_without_docker_a_call_and_doctor_say_why_there_is_no_browser(
     store, home, plugin, alice, hearth, tmp_path
 ):
-    seen = plugin.open().snapshot
-    (account,) = seen.connector_tools["browse__open"].accounts
-    values = {connectors.CONNECTION_ARGUMENT: account.id, "url": "https://shop.example"}
-    call = connectors.ConnectorCall(
-        run_id=seen.run_id, tool="browse__open", arguments=json.dumps(values)
-    )
+    call = call_in(plugin.open().snapshot, "browse__open", url="https://shop.example")
     nowhere = f"unix://{tmp_path}/none.sock"
 
     async def read_twice():

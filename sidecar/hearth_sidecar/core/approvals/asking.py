@@ -8,7 +8,7 @@ from hearth_sidecar.core.outbox import queue
 from hearth_sidecar.core.outbox.tables import OutboxRow
 from hearth_sidecar.core.people.tables import Person
 from hearth_sidecar.core.policy import rules
-from hearth_sidecar.core.runs.tables import Run
+from hearth_sidecar.core.runs.tables import Conversation, Run
 from hearth_sidecar.store import damage
 from hearth_sidecar.store.database import Transaction
 
@@ -48,6 +48,8 @@ def ask(
             cards.clear_buttons_if_settled(tx, earlier.card_id)
     if len(unsettled) >= _WAITING_FOR_ONE_PERSON:
         raise Declined("answer.too_many")
+    if call.handoff and run and _handoff_was_cancelled(tx, run):
+        raise Declined("handoff.was_cancelled")
     for_guardians = records.needs_guardian(person, call.kind)
     card = _open_card(
         tx, person, run, for_guardians, alone=bool(call.order or call.needs_open_page)
@@ -85,6 +87,12 @@ def note_undeliverable(tx: Transaction, card_id: str) -> None:
     if card and not (arrived or untried):
         card.admins_asked = True
         _route(tx, card)
+
+
+def _handoff_was_cancelled(tx: Transaction, run: Run) -> bool:
+    """Since the person last spoke, and at any site. The gate never sees a hand-off."""
+    rejected = records.rejected_since_spoken(tx, tx.get(Conversation, run.conversation_id))
+    return any(records.call_of(tx, one).handoff for one in rejected)
 
 
 def _asked(tx: Transaction, card: Card) -> list[Person]:

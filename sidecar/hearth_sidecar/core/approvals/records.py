@@ -74,6 +74,15 @@ def on_card(tx: Transaction, card_id: str) -> list[Approval]:
     return tx.all(Approval, Approval.card_id == card_id, order=col(Approval.position))
 
 
+def rejected_since_spoken(tx: Transaction, conversation: Conversation) -> list[Approval]:
+    return tx.all(
+        Approval,
+        Approval.conversation_id == conversation.id,
+        Approval.state == "REJECTED",
+        col(Approval.decided_at) >= conversation.last_spoken_at,
+    )
+
+
 def approvers(tx: Transaction, card: Card) -> list[Person]:
     requester = tx.get(Person, card.requester_id)
     kinds = [one.kind for one in on_card(tx, card.id)]
