@@ -10,6 +10,7 @@ import httpx2
 import pytest
 from mcp import types
 
+from hearth.approvals.card import render
 from hearth.wire import approvals, connectors, runs
 from hearth_sidecar.base.home import Home
 from hearth_sidecar.core.backup_file import recovery_key
@@ -116,6 +117,20 @@ def test_after_cancel_no_hand_off_card_comes_until_the_person_speaks(plugin, ali
 
     told, (card,) = hand_off(plugin, "https://shop.example/login")
     assert "cancelled" not in told and card.card.items[0].call.handoff
+
+
+def test_a_hand_off_card_says_that_a_plain_yes_approves_its_site(store, plugin, alice):
+    _, (card,) = hand_off(plugin, "https://www.bank.example/login")
+    assert "or say yes, I may use this site in this conversation" in render(card.card).text
+    with store.transaction() as tx:
+        logins.add(tx, alice, "shop.example")
+    assert set(plugin.open().snapshot.locked_sites) == {"bank.example", "shop.example"}
+
+    plugin.approve(card)
+    done = connectors.StoredCallRef(approval_id=plugin.lease("call")[0].approval_id)
+
+    assert "alices-cookie" in served(store, lambda one: one.run(done)).text
+    assert plugin.open().snapshot.locked_sites == ("shop.example",)
 
 
 def test_a_no_to_another_card_stops_no_hand_off(plugin, alice):
