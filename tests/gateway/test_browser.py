@@ -369,6 +369,7 @@ def test_a_childs_cards_go_to_a_guardian_and_no_group_or_task_has_a_browser(hous
     card = ana.expect(f"for {sam.name}'s browser")
     assert "Open the browser" in httpx2.get(link_of(card)).text
     ana.tap(card, "Cancel")
+    sam.expect(f"{ana.name} cancelled this")
     page = visit(house, sam, bank.page("/note", "<input aria-label=Note>"))["page"]
     house.card(sam, filling(**{ref_of(page, "textbox"): "hello"}), to=ana)
     assert not any("/a/" in message.text for message in sam.messages)

@@ -110,6 +110,7 @@ def cancel(plugin, card):
 def test_after_cancel_no_hand_off_card_comes_until_the_person_speaks(plugin, alice):
     _, (card,) = hand_off(plugin, "https://shop.example/login")
     cancel(plugin, card)
+    assert "Cancelled. Tell me if you want to try again." in plugin.notices()
 
     for url in ("https://shop.example/login", "https://other.example/"):
         told, cards = hand_off(plugin, url, starter="wake")
@@ -136,6 +137,7 @@ def test_a_hand_off_card_says_that_a_plain_yes_approves_its_site(store, plugin, 
 def test_a_no_to_another_card_stops_no_hand_off(plugin, alice):
     plugin.ask()
     cancel(plugin, *plugin.lease("card"))
+    assert "Rejected. I won't do it." in plugin.notices()
 
     assert len(hand_off(plugin, "https://shop.example/login", starter="wake")[1]) == 1
 

@@ -138,8 +138,10 @@ def move(
 def in_words(tx: Transaction, person: Person, message: str, *about: Approval, **params: str) -> str:
     calls = [call_of(tx, approval) for approval in about]
     what = "\n".join(summary(call, person.language) for call in calls)
-    if f"order_{message}" in catalogue(SOURCE_LANGUAGE) and any(call.order for call in calls):
-        message = f"order_{message}"
+    for call in calls:  # these have their own words for some endings
+        prefix = "order_" if call.order else "handoff_" if call.handoff else ""
+        if prefix + message in catalogue(SOURCE_LANGUAGE):
+            message = prefix + message
     return say(person.language, message, what=quoted(what), **params)
 
 
