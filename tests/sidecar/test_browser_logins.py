@@ -12,6 +12,7 @@ from mcp import types
 
 from hearth.approvals.card import render
 from hearth.wire import approvals, connectors, runs
+from hearth.wire.browser import Handoff
 from hearth_sidecar.base.home import Home
 from hearth_sidecar.core.backup_file import recovery_key
 from hearth_sidecar.core.household import open_store
@@ -21,9 +22,10 @@ from hearth_sidecar.features.browser import container, logins, settings
 from hearth_sidecar.features.browser.access import Access
 from hearth_sidecar.features.browser.proxy import SiteProxy
 from hearth_sidecar.features.browser.relay import Relay
-from hearth_sidecar.features.connectors import accepting, connections
-from hearth_sidecar.features.connectors.folder import built_in
+from hearth_sidecar.features.connectors import accepting, browser_keys, connections, folder, lending
+from hearth_sidecar.features.connectors.answers import Answer
 from hearth_sidecar.features.connectors.host import Host
+from hearth_sidecar.features.connectors.launch import Launch
 from hearth_sidecar.features.connectors.service import ConnectorService
 from hearth_sidecar.features.connectors.tables import Connection, FormLink
 from hearth_sidecar.ops.backup import restoring
@@ -43,7 +45,7 @@ def apart(work, *arguments):
 
 @pytest.fixture(scope="module")
 def driver():
-    return apart(accepting.examine, built_in() / "browse", None, {}, {})
+    return apart(accepting.examine, folder.built_in() / "browse", None, {}, {})
 
 
 @pytest.fixture
@@ -169,6 +171,49 @@ def test_only_the_driver_gets_a_login_and_only_in_a_call_of_a_conversation_with_
     assert asked(path="json/version", is_in_call=False) == 403
     assert asked(path="../guess/login/bank.example") == 404
     assert asked(headers={"Origin": "https://thief.example"}) == 404
+
+
+@pytest.mark.parametrize(
+    ("name", "limit", "own_seconds"),
+    [
+        ("naver-blog", "MAX_BORROWER_WAIT_SECONDS", browser_keys.CALL_SECONDS),
+        ("browse", "MAX_DRIVER_WAIT_SECONDS", 2 * connectors.CALL_SECONDS),  # with its preview
+    ],
+)
+def test_a_call_that_would_start_too_late_is_refused_unsent(
+    store, monkeypatch, name, limit, own_seconds
+):
+    assert 2 * getattr(lending, limit) + own_seconds < connectors.WAIT_SECONDS
+    loaded, sent = folder.load(folder.built_in() / name), []
+    launch = Launch.of(loaded, "", {}, {}, None)
+
+    async def contend(service):
+        begun, may_end = asyncio.Event(), asyncio.Event()
+
+        def call(label):
+            async def send(_):
+                sent.append(label)
+                begun.set()
+                await may_end.wait()
+                return Answer(label)
+
+            return service.browsers.call("alice", "", "key", loaded.manifest, launch, send)
+
+        first, patient = asyncio.create_task(call("first")), asyncio.create_task(call("patient"))
+        await begun.wait()
+        monkeypatch.setattr(lending, limit, 0)
+        async with asyncio.timeout(60):
+            late = await call("late")
+            await service.browsers.hand_back("alice", "card", Handoff(need="login", url=""))
+        may_end.set()
+        await asyncio.gather(first, patient)
+        await call("next")
+        return late
+
+    late = served(store, contend)
+
+    assert late.failure == "unavailable" and "busy" in late.text
+    assert sent == ["first", "patient", "next"]
 
 
 def test_the_proxy_reaches_listed_hosts_alone_and_cuts_what_leaves_the_list(tmp_path):

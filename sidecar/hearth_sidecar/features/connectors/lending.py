@@ -35,6 +35,11 @@ log = logging.getLogger(__name__)
 
 Send = Callable[[Launch], Awaitable[Answer]]
 
+# For the browser to be free. An approved call waits twice, for its preview too, and both waits,
+# a process's start and the call's own time must fit in the time for which the plugin waits.
+MAX_BORROWER_WAIT_SECONDS = 10
+MAX_DRIVER_WAIT_SECONDS = 25
+
 _TICK_SECONDS = 0.25
 
 
@@ -57,8 +62,8 @@ class Lending:
         send: Send,
     ) -> Answer:
         """Send a call of a connector that uses the browser. It starts only if that connects."""
-        async with self._locks[person_id]:
-            try:
+        try:
+            async with self._turn(person_id, manifest):
                 await self._check_screen(person_id)
                 if manifest.browser_driver:
                     holder = _driver_in(conversation_id)
@@ -73,11 +78,11 @@ class Lending:
                     answer = await send(launch)
                 if answer.failure and access.problem:
                     raise access.problem
-            except NoBrowser as problem:
-                return Answer(say(SOURCE_LANGUAGE, str(problem)), "unavailable")
-            if browser := self._pool.running.get(person_id):
-                browser.keep(for_a_card=bool(answer.handoff or answer.picture))
-            return answer
+        except NoBrowser as problem:
+            return Answer(say(SOURCE_LANGUAGE, str(problem)), "unavailable")
+        if browser := self._pool.running.get(person_id):
+            browser.keep(for_a_card=bool(answer.handoff or answer.picture))
+        return answer
 
     async def screen(
         self, permit: Permit, approval_id: str, handoff: Handoff, **action: object
@@ -102,6 +107,8 @@ class Lending:
 
     async def hand_back(self, person_id: str, approval_id: str, handoff: Handoff) -> None:
         """Keep the login that a person has made at the screen."""
+        if not self.has_screen(person_id, approval_id):
+            return  # at once, since a long call may have the browser
         async with self._locks[person_id]:
             if self.has_screen(person_id, approval_id):
                 browser = self._pool.running[person_id]
@@ -128,6 +135,20 @@ class Lending:
     async def end(self, person_id: str) -> None:
         self._host.end(driver_key(person_id))
         await self._pool.end(person_id)
+
+    @asynccontextmanager
+    async def _turn(self, person_id: str, manifest: Manifest) -> AsyncIterator[None]:
+        """A person's browser for one call, which is refused if it would have to start too late."""
+        seconds = MAX_DRIVER_WAIT_SECONDS if manifest.browser_driver else MAX_BORROWER_WAIT_SECONDS
+        try:
+            async with asyncio.timeout(seconds):
+                await self._locks[person_id].acquire()
+        except TimeoutError:
+            raise NoBrowser("browser.busy") from None
+        try:
+            yield
+        finally:
+            self._locks[person_id].release()
 
     async def _look_at(self, person_id: str, browser: Browser) -> None:
         must_end = await self._store.read(partial(_must_end, person_id, browser.screen_for))
