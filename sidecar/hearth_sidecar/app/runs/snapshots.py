@@ -6,6 +6,7 @@ from sqlmodel import col
 
 from hearth.wire.people import PersonView, Role
 from hearth.wire.runs import ErrandView, Room, Snapshot
+from hearth_sidecar.core.approvals import records
 from hearth_sidecar.core.approvals.tables import Approval
 from hearth_sidecar.core.people import directory
 from hearth_sidecar.core.people.group import is_closed_room, is_open_room
@@ -32,12 +33,7 @@ def take(tx: Transaction, run: Run) -> Snapshot:
         tx, conversation, "typed", "searched", "attachment", "typed_message"
     )
     room = conversations.room_of(conversation)
-    rejected = tx.all(
-        Approval,
-        Approval.conversation_id == conversation.id,
-        Approval.state == "REJECTED",
-        col(Approval.decided_at) >= conversation.last_spoken_at,
-    )
+    rejected = records.rejected_since_spoken(tx, conversation)
     unknown = tx.all(Approval, Approval.owner_id == person.id, Approval.state == "UNKNOWN")
     agents, errand = conversations.agents_from_root(tx, run), background_runs.of(tx, conversation)
     group_conversations.note_if_open(tx, conversation)
