@@ -2,6 +2,7 @@
 
 import json
 import re
+import threading
 from contextlib import closing
 from urllib.parse import parse_qs
 
@@ -210,8 +211,19 @@ def test_a_person_signs_in_to_a_real_wiki_and_one_yes_submits_its_form_once(hous
     assert httpx2.post(link_of(card), data={"decision": "approve"}).status_code == 409
     assert (wiki.read("user/ana"), wiki.edits_by("ana", "user/ana")) == (line, 1)
 
+    # The sidecar dies in the middle of a turn, whose calls would have needed no card.
+    cue, release = unique(), threading.Event()
+    calls = [call("browse__read"), call("browse__hand_over")]
+    house.model.when(cue, lambda _: release.wait(60) and calls)
+    ana.send(f"Read it again {cue}")
+    wait_for(lambda: house.model.seen(cue), "the turn")
     house.kill("sidecar")
-    house.start()
+    try:
+        release.set()
+        ana.expect("can't work right now")
+    finally:
+        house.start()
+    assert house.turn(ana, "Back?").text.count("1.unavailable") == len(calls)
     house.new_conversation(ana)
     url = f"{WIKI}?id=user:ana"
     card = house.card(ana, opening(url), text=f"What is on {url} ?")

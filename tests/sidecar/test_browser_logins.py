@@ -12,18 +12,22 @@ from mcp import types
 
 from hearth.approvals.card import render
 from hearth.wire import approvals, connectors, runs
+from hearth.wire.agents import DELEGATE
+from hearth.wire.base import Declined
 from hearth.wire.browser import Handoff
 from hearth_sidecar.base.home import Home
+from hearth_sidecar.core.audit.tables import AuditRow
 from hearth_sidecar.core.backup_file import recovery_key
 from hearth_sidecar.core.household import open_store
-from hearth_sidecar.core.people import directory
-from hearth_sidecar.core.runs.tables import Conversation
+from hearth_sidecar.core.people import agents, directory
+from hearth_sidecar.core.runs.tables import Conversation, Run
 from hearth_sidecar.features.browser import container, logins, settings
 from hearth_sidecar.features.browser.access import Access
 from hearth_sidecar.features.browser.proxy import SiteProxy
 from hearth_sidecar.features.browser.relay import Relay
 from hearth_sidecar.features.connectors import accepting, browser_keys, connections, folder, lending
 from hearth_sidecar.features.connectors.answers import Answer
+from hearth_sidecar.features.connectors.authorization import driver_key
 from hearth_sidecar.features.connectors.host import Host
 from hearth_sidecar.features.connectors.launch import Launch
 from hearth_sidecar.features.connectors.service import ConnectorService
@@ -173,6 +177,59 @@ def test_only_the_driver_gets_a_login_and_only_in_a_call_of_a_conversation_with_
     assert asked(headers={"Origin": "https://thief.example"}) == 404
 
 
+def test_a_published_agent_and_a_delegated_run_have_only_their_speakers_browser(
+    store, plugin, alice
+):
+    def attach(account, seen):
+        (own,) = seen.connector_tools["browse__read"].accounts
+        change = {"account": account, "id": own.id, "agent": "helper"}
+        with pytest.raises(Declined, match="not_shareable"):
+            plugin.call(connectors.CHANGE_CONNECTION, action="share", **change)
+        plugin.call(connectors.CHANGE_CONNECTION, action="attach", **change)
+        return own
+
+    def bobs_turn(session):
+        room = {"kind": "direct", "platform": "telegram", "chat_id": "2"}
+        turn = {"session_id": session, "room": room, "starter": "person", "message_digest": "d"}
+        return plugin.call(runs.OPEN_RUN, account="telegram:2", **turn).snapshot
+
+    def delegated(seen):
+        plugin.call(DELEGATE, run_id=seen.run_id, tasks=[{"agent": "helper", "task": "Look"}])
+        return plugin.call(runs.OPEN_TASK_RUN, ticket=plugin.lease("task")[-1].ticket).snapshot
+
+    def read(seen, account):
+        """Every login is approved for the conversation, so only its owner keeps it apart."""
+        with store.transaction() as tx:
+            conversation = tx.get(Conversation, tx.get(Run, seen.run_id).conversation_id)
+            for person_id in (alice, bob):
+                logins.unlock(tx, person_id, conversation, "bank.example")
+        call = call_in(seen, "browse__read", account)
+        try:
+            return json.loads(served(store, lambda one: one.read(call)).text)
+        except Declined as declined:
+            return declined.message
+
+    with store.transaction() as tx:
+        bob = signed_in(tx, "Bob", "bobs-cookie")
+        helper = agents.create(tx, alice, "helper", "", "chat")
+        helper.published = True
+    hers = attach(ACCOUNT, her_turn := plugin.open().snapshot)
+    his_turn = bobs_turn("with his own agent")
+    with store.transaction() as tx:
+        agents.preference(tx, bob).agent_id = helper.id
+    with_her_agent = (bobs_turn("with her agent"), delegated(his_turn))
+    assert not any(one.connector_tools["browse__read"].accounts for one in with_her_agent)
+
+    his = attach("telegram:2", his_turn)
+    subagent = plugin.call(runs.OPEN_CHILD_RUN, parent_run_id=with_her_agent[0].run_id).snapshot
+    for seen in (*with_her_agent, subagent):
+        assert read(seen, hers) == "connections.unusable"
+        assert read(seen, his) == {"key": driver_key(bob), "login": "bobs-cookie"}
+    her_task = delegated(her_turn)
+    assert read(her_task, his) == "connections.unusable"
+    assert read(her_task, hers) == {"key": driver_key(alice), "login": STATE}
+
+
 @pytest.mark.parametrize(
     ("name", "limit", "own_seconds"),
     [
@@ -235,21 +292,36 @@ def test_the_proxy_reaches_listed_hosts_alone_and_cuts_what_leaves_the_list(tmp_
 
 
 def test_a_login_is_sealed_comes_back_from_a_backup_and_goes_with_the_connection(
-    store, home, alice, hearth, tmp_path
+    store, home, alice, hearth, tmp_path, caplog
 ):
+    async def keep_and_fetch():
+        access = Access(store, alice, None, True, host="clinic.example", may_add_login=True)
+        with closing(Relay({"key": access}.get)) as relay:
+            url = f"{await relay.address('key')}/login/clinic.example"
+            async with httpx2.AsyncClient(trust_env=False) as http:
+                assert (await http.put(url, content=b"planted-cookie\xff")).status_code == 400
+                await http.put(url, content="planted-cookie")
+                return (await http.get(url)).text
+
+    caplog.set_level("DEBUG", "hearth_sidecar")
+    assert apart(asyncio.run, keep_and_fetch()) == "planted-cookie"
+    secrets = ("alices-cookie", "bank.example", "planted-cookie", "clinic.example")
     chosen = settings.BrowserSettings(engine=f"unix://{tmp_path}/none.sock", image="old", at_once=5)
     settings.save(home, chosen)
     hearth("backup", str(file := tmp_path / "house.age"))
-    assert not files_holding(home.path, "alices-cookie", "bank.example")
     new = Home(tmp_path / "new")
     restoring.restore(new, file, recovery_key.from_file(home.recovery_key), replace=False)
     with closing(open_store(new)) as restored, restored.transaction() as tx:
         assert tx.unseal(logins.of(tx, alice)["bank.example"], "state") == STATE
     assert settings.load(new) == chosen
+    assert not files_holding(tmp_path, *secrets)  # the home, the backup, and what that holds
 
     with store.transaction() as tx:
         connections.disconnect(tx, tx.first(Connection), "chat")
         assert logins.of(tx, alice) == {}
+        audit = str([row.model_dump() for row in tx.all(AuditRow)])
+    assert "browser.signed_in" in audit and "browser.forgotten" in audit
+    assert not [one for one in secrets if one in audit + caplog.text]
 
 
 def test_without_docker_a_call_and_doctor_say_why_there_is_no_browser(
