@@ -70,6 +70,7 @@ def mcp_app(
         on_call_tool=_call_tool,
         get_tool_input_schema=lambda _name: None,
     )
+    server.middleware.clear()  # the SDK's tracing, which nothing here collects
     app = server.streamable_http_app(
         json_response=True, stateless_http=True, max_request_body_size=2 * FILE_BYTES
     )

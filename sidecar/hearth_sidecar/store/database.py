@@ -14,7 +14,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import Any, TypeVar
 
-from sqlalchemy import CursorResult, Engine, Executable, bindparam, delete
+from sqlalchemy import CursorResult, Engine, Executable, delete
 from sqlmodel import Session, SQLModel, select
 
 from hearth.wire.base import fingerprint
@@ -24,14 +24,13 @@ from . import engines
 from .keys import KeyRing
 from .leftovers import Eraser
 from .sealed import OwnedRow, Unreadable, decrypt, encrypt
-from .tables import HOUSE, DataKey, House
+from .tables import HOUSE, House
 
 log = logging.getLogger(__name__)
 
 Table = TypeVar("Table", bound=SQLModel)
 Result = TypeVar("Result")
 
-_DATA_KEY = select(DataKey).where(DataKey.owner_id == bindparam("owner_id"))
 _MAX_ASIDES = 50  # for one request; any more are computed in its transaction
 _PAUSE_SECONDS = 0.025  # after a batch; a writer in another process looks about this often
 _MAX_GIVE_WAY_SECONDS = 0.05  # at a time, since that writer may be waiting for this very reader
@@ -210,13 +209,10 @@ class Transaction:
         return self.db.connection().execute(statement, values)
 
     def sql(self, statement: str, *values: object) -> Sequence[Any]:
-        """Plain SQL that both databases read, with `?` for values. Prefer `execute`."""
+        """Plain SQL that both databases read, with `?` for values. Only for what every verdict
+        does, where it makes a model round 2 ms quicker than `execute` (docs/benchmarks.md)."""
         self.db.flush()
-        connection = self.db.connection()
-        if connection.dialect.paramstyle != "qmark":
-            statement = statement.replace("?", "%s")
-        result = connection.exec_driver_sql(statement, values)
-        return result.all() if result.returns_rows else ()
+        return engines.on_the_driver(self.db.connection(), statement, values)
 
     @property
     def house(self) -> House:
@@ -252,10 +248,10 @@ class Transaction:
     def _data_key(self, owner_id: str) -> bytes:
         # Cached for one transaction only, so a destroyed key is gone at once in every process.
         if owner_id not in self._data_keys:
-            row: Any = self.execute(_DATA_KEY, {"owner_id": owner_id}).first()
-            if row is None:
+            rows = self.sql("SELECT * FROM data_key WHERE owner_id = ?", owner_id)
+            if not rows:
                 raise Unreadable
-            self._data_keys[owner_id] = self.store.keys.unwrap(row)
+            self._data_keys[owner_id] = self.store.keys.unwrap(rows[0])
         return self._data_keys[owner_id]
 
 

@@ -1,7 +1,9 @@
 """SQLite or PostgreSQL, made to behave alike: one writer at a time, and durable commits."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from collections import namedtuple
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager, nullcontext
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +53,7 @@ def sqlite_engine(file: Path) -> Engine:
     @event.listens_for(engine, "begin")
     def lock_at_once(connection: Connection) -> None:
         # Check-then-write is atomic everywhere, against `hearth` commands too.
-        connection.exec_driver_sql("BEGIN" if _is_snapshot(connection) else "BEGIN IMMEDIATE")
+        on_the_driver(connection, "BEGIN" if _is_snapshot(connection) else "BEGIN IMMEDIATE")
 
     return engine
 
@@ -96,6 +98,25 @@ def postgres_engine(address: str) -> Engine:
 def snapshot(engine: Engine) -> Engine:
     """An engine whose transactions see the database as of their first query."""
     return engine.execution_options(**{_SNAPSHOT: True})
+
+
+def on_the_driver(connection: Connection, statement: str, values: Sequence[Any] = ()) -> list[Any]:
+    """Run a statement on the driver's own cursor, with SQLAlchemy's errors and named rows."""
+    driver = connection.dialect.loaded_dbapi
+    if driver.paramstyle != "qmark":
+        statement = statement.replace("?", "%s")
+    try:
+        with closing(connection.connection.cursor()) as cursor:
+            cursor.execute(statement, values)
+            names = tuple(column[0] for column in cursor.description or ())
+            return [_row_type(names)(*row) for row in cursor.fetchall()] if names else []
+    except driver.Error as error:
+        raise DBAPIError.instance(statement, None, error, driver.Error) from error
+
+
+@cache
+def _row_type(names: tuple[str, ...]) -> Any:
+    return namedtuple("Row", names, rename=True)
 
 
 def erase_leftovers(engine: Engine) -> None:

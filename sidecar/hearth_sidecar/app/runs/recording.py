@@ -2,9 +2,6 @@
 
 import json
 
-from sqlalchemy import bindparam, select
-from sqlmodel import col
-
 from hearth.wire import runs as wire
 from hearth_sidecar.app import card_table
 from hearth_sidecar.core.approvals import executing
@@ -13,32 +10,25 @@ from hearth_sidecar.core.people.tables import Guardianship, Person
 from hearth_sidecar.core.runs import conversations
 from hearth_sidecar.core.runs.tables import Conversation, Run
 from hearth_sidecar.features.ai_accounts import accounts as ai_accounts
-from hearth_sidecar.features.ai_accounts.tables import AiAccount
 from hearth_sidecar.features.contacts import book
 from hearth_sidecar.features.ledger import entries
 from hearth_sidecar.store.database import Transaction
-from hearth_sidecar.store.tables import House
 
 from . import snapshots
 
-_FACTS = (
-    select(
-        *(col(one) for one in (Run.person_id, Run.agent_id, Run.tier, Run.conversation_id)),
-        *(col(one) for one in (Conversation.room, Conversation.mark, Conversation.errand_id)),
-        select(col(House.version)).scalar_subquery().label("house_version"),
-        col(Conversation.version).label("conversation_version"),
-        col(AiAccount.id).label("ai_account_id"),
-    )
-    .join(Conversation, col(Conversation.id) == Run.conversation_id)
-    .outerjoin(AiAccount, col(AiAccount.owner_id) == Run.person_id)
-    .where(col(Run.id) == bindparam("run_id"))
-)
+_FACTS = """
+    SELECT run.person_id, run.agent_id, run.tier, run.conversation_id, room, mark, errand_id,
+        (SELECT version FROM house) AS house_version, conversation.version AS conversation_version,
+        ai_account.id AS ai_account_id
+    FROM run JOIN conversation ON conversation.id = run.conversation_id
+    LEFT JOIN ai_account ON ai_account.owner_id = run.person_id
+    WHERE run.id = ?"""
 
 
 def record(tx: Transaction, decision: wire.Decision) -> wire.Recorded:
     if decision.usage:
         entries.meter(tx, decision.usage)  # a cap that this reaches makes the snapshot stale
-    facts = tx.execute(_FACTS, {"run_id": decision.run_id}).one()
+    (facts,) = tx.sql(_FACTS, decision.run_id)
     if decision.version != snapshots.version(facts.house_version, facts.conversation_version):
         return wire.Recorded(stale=snapshots.take(tx, tx.get(Run, decision.run_id)))
     whose = {"run_id": decision.run_id, "person_id": facts.person_id, "agent_id": facts.agent_id}

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import insert
 from sqlmodel import col, select
 
 from hearth.wire.base import fingerprint
@@ -23,8 +22,7 @@ _SIGNED = (
     "seq", "at", "event", "person_id", "agent_id", "run_id",
     "tool", "rule", "approver_id", "channel", "subject",
 )  # fmt: skip
-_INSERT = insert(AuditRow)
-_NEWEST = select(AuditRow.seq, AuditRow.mac).order_by(col(AuditRow.seq).desc()).limit(1)
+_INSERT = f"INSERT INTO audit ({', '.join(_SIGNED)}, mac) VALUES ({'?, ' * len(_SIGNED)}?)"
 _HEAD_BYTES = 200
 
 
@@ -50,8 +48,8 @@ def record(tx: Transaction, event: str, **fields: str) -> None:
 def record_all(tx: Transaction, events: Sequence[dict[str, str]]) -> None:
     if not events:
         return
-    newest, key = tx.execute(_NEWEST).first(), _key(tx)
-    last = Link(*newest) if newest else Link(0, "")
+    newest, key = tx.sql("SELECT seq, mac FROM audit ORDER BY seq DESC LIMIT 1"), _key(tx)
+    last = Link(*newest[0]) if newest else Link(0, "")
     head = _head_in(_read_head_line(tx), key)
     if head is None and "audit" not in tx.after_commit:
         last = _append(tx, key, [{"event": _HEAD_LOST}], last)
@@ -97,12 +95,10 @@ def _mac(key: str, values: list[object], previous: str) -> str:
 
 
 def _append(tx: Transaction, key: str, events: Sequence[dict[str, str]], link: Link) -> Link:
-    rows = []
     for fields in events:
         values = [link.seq + 1, float(tx.now), *(fields.get(name, "") for name in _SIGNED[2:])]
         link = Link(link.seq + 1, _mac(key, values, link.mac))
-        rows.append(dict(zip(_SIGNED, values, strict=True), mac=link.mac))
-    tx.execute(_INSERT, rows)
+        tx.sql(_INSERT, *values, link.mac)
     tx.after_commit["audit"] = partial(_write_head, tx.store.home.audit_head, _head_line(key, link))
     return link
 

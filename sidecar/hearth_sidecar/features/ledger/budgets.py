@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from itertools import product
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-from sqlalchemy import bindparam, insert, update
 from sqlmodel import col, select
 
 from hearth.wire.ledger import Limit, Period, Unit
@@ -24,21 +22,16 @@ PERIODS: tuple[Period, ...] = ("day", "month")
 UNITS: tuple[Unit, ...] = ("micro_usd", "tokens", "unpriced")
 USD = 1_000_000
 
-_CAPS = select(Cap).where(col(Cap.owner_id).in_(bindparam("owners")))
-_CURRENT = col(Spend.owner_id).in_(bindparam("owners")), col(Spend.span).in_(bindparam("spans"))
-_SPENT = select(Spend).where(*_CURRENT)
-_ADD = (
-    update(Spend)
-    .where(*_CURRENT)
-    .values({unit: getattr(Spend, unit) + bindparam(f"more_{unit}") for unit in UNITS})
-    .returning(col(Spend.owner_id), col(Spend.span))
-)
-_ZONE = (
-    select(Person.timezone)
-    .where(Person.role == "admin", Person.status != "removed")
-    .order_by(col(Person.status) != "active", col(Person.created_at))
-    .limit(1)
-)
+_ADD = """
+    INSERT INTO spend (owner_id, span, micro_usd, tokens, unpriced, top_ups)
+    VALUES (?, ?, ?, ?, ?, 0) ON CONFLICT (owner_id, span) DO UPDATE SET
+        micro_usd = spend.micro_usd + excluded.micro_usd,
+        tokens = spend.tokens + excluded.tokens,
+        unpriced = spend.unpriced + excluded.unpriced
+    RETURNING *"""
+_ZONE = """
+    SELECT timezone FROM person WHERE role = 'admin' AND status != 'removed'
+    ORDER BY status != 'active', created_at LIMIT 1"""
 _WARNING_SHARE = 0.8
 _PERSON_DEFAULTS = {
     ("day", "micro_usd"): 5 * USD,
@@ -60,7 +53,8 @@ class Span(NamedTuple):
 
 def spans(tx: Transaction) -> dict[Period, Span]:
     """The zone is the first active admin's, so that nobody else can reset a cap by moving."""
-    now = datetime.fromtimestamp(tx.now, ZoneInfo(tx.execute(_ZONE).scalar() or "UTC"))
+    zone = next((admin.timezone for admin in tx.sql(_ZONE)), "UTC")
+    now = datetime.fromtimestamp(tx.now, ZoneInfo(zone))
     day = now.replace(hour=0, minute=0, second=0, microsecond=0)
     month = day.replace(day=1)
     next_month = (month + timedelta(days=32)).replace(day=1)
@@ -71,14 +65,15 @@ def spans(tx: Transaction) -> dict[Period, Span]:
 
 
 def limits(tx: Transaction, *owner_ids: str) -> tuple[Limit, ...]:
-    return _limits(tx, spans(tx), owner_ids)
+    now = spans(tx)
+    current = col(Spend.span).in_([span.name for span in now.values()])
+    return _limits(tx, now, owner_ids, tx.execute(select(Spend).where(current)).all())
 
 
 def _limits(
-    tx: Transaction, now: dict[Period, Span], owner_ids: Sequence[str]
+    tx: Transaction, now: dict[Period, Span], owner_ids: Sequence[str], rows: Sequence[Any]
 ) -> tuple[Limit, ...]:
-    caps: Sequence[Any] = tx.execute(_CAPS, {"owners": owner_ids}).all()
-    rows = tx.execute(_SPENT, {"owners": owner_ids, "spans": [one.name for one in now.values()]})
+    caps = tx.sql("SELECT * FROM cap")
     spent = {(row.owner_id, row.span): row for row in rows}
     found = []
     for owner_id in owner_ids:
@@ -105,14 +100,11 @@ def charge(
     """`person_id` is HOUSE for a call that is nobody's in particular."""
     now = spans(tx)
     owners = (person_id,) if own_account else tuple(dict.fromkeys((person_id, HOUSE)))
-    before = _limits(tx, now, owners)
-    more = {f"more_{unit}": amounts[unit] for unit in UNITS}
-    names = [span.name for span in now.values()]
-    added = tx.execute(_ADD, {"owners": owners, "spans": names, **more})
-    for owner_id, name in set(product(owners, names)) - set(map(tuple, added)):
-        tx.execute(insert(Spend), {"owner_id": owner_id, "span": name, **amounts})
+    added = [amounts[unit] for unit in UNITS]
+    rows = [tx.sql(_ADD, one, span.name, *added)[0] for one in owners for span in now.values()]
+    after = _limits(tx, now, owners, rows)
     for house in (False, True):
-        own = [limit for limit in before if limit.house == house]
+        own = [limit for limit in after if limit.house == house]
         if crossed := _first_to_cross(own, amounts, 1):
             tx.invalidate_snapshots()  # stops every run at its next model call
             _offer_top_up(tx, person_id, crossed)
@@ -159,8 +151,8 @@ def _spend(tx: Transaction, owner_id: str, span: Span) -> Spend:
     return row or tx.add(Spend(owner_id=owner_id, span=span.name))
 
 
-def _first_to_cross(before: list[Limit], added: dict[Unit, int], share: float) -> Limit | None:
-    crossing = (one for one in before if one.used < share * one.cap <= one.used + added[one.unit])
+def _first_to_cross(after: list[Limit], added: dict[Unit, int], share: float) -> Limit | None:
+    crossing = (one for one in after if one.used - added[one.unit] < share * one.cap <= one.used)
     return next(crossing, None)
 
 

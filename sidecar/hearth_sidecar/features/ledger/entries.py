@@ -2,17 +2,17 @@
 
 from typing import Any
 
-from sqlalchemy import Select, bindparam, func, insert, select, update
+from sqlalchemy import Select, select
 from sqlmodel import col
 
 from hearth.wire import ledger as wire
 from hearth.wire.base import Done
 from hearth_sidecar.base.durations import DAY
 from hearth_sidecar.core.audit import chain
-from hearth_sidecar.core.runs.tables import Conversation, Errand, Run
+from hearth_sidecar.core.runs.tables import Conversation, Run
 from hearth_sidecar.store.database import Transaction
 from hearth_sidecar.store.sealed import new_id
-from hearth_sidecar.store.tables import HOUSE, House
+from hearth_sidecar.store.tables import HOUSE
 
 from . import budgets, pricing
 from .tables import LedgerEntry
@@ -22,18 +22,26 @@ FAILED = "model.failed"  # the audit's event, whose subject is the cause
 _ABANDONED_AFTER_SECONDS = 1200  # a turn's ten minutes, and the plugin's five of trying to report
 _USUAL_INPUT_TOKENS = 5000
 _WHOSE: "Select[*tuple[Any, ...]]" = select(
-    col(Run.id).label("run_id"),
-    *(col(one) for one in (Run.person_id, Run.agent_id, Run.tier, Conversation.errand_id)),
+    *map(col, (Run.id, Run.person_id, Run.agent_id, Run.tier, Conversation.errand_id))
 ).join(Conversation, col(Conversation.id) == Run.conversation_id)
-_NOBODYS = {"run_id": "", "person_id": HOUSE, "agent_id": "", "tier": "", "errand_id": ""}
-_SCHEDULE = select(col(Errand.subject)).filter_by(id=bindparam("errand_id"), kind="task")
-_OPEN = insert(LedgerEntry).values(schedule_id=func.coalesce(_SCHEDULE.scalar_subquery(), ""))
-_CHANGE = update(LedgerEntry).filter_by(id=bindparam("entry_id"))
-_CLOSE = _CHANGE.filter_by(status="open").returning(
-    col(LedgerEntry.run_id), col(LedgerEntry.person_id), col(LedgerEntry.own_account)
-)
-_FLAT_RATE = select(col(House.flat_rate))
-_CHANGE_LIVE_RUN = update(Run).filter_by(id=bindparam("run_id"), ended_at=None)
+_NOBODYS = ("", HOUSE, "", "", "")
+_OPEN = """
+    INSERT INTO ledger (
+        id, at, own_account, run_id, person_id, agent_id, tier, schedule_id, status, provider,
+        model, input_tokens, cache_read_tokens, cache_write_tokens, output_tokens, estimated,
+        flat_rate, pricing_version
+    ) VALUES (
+        ?, ?, ?, ?, ?, ?, ?,
+        coalesce((SELECT subject FROM errand WHERE id = ? AND kind = 'task'), ''), 'open', '',
+        '', 0, 0, 0, 0, false, false, ''
+    )"""
+_CLOSE = """
+    UPDATE ledger SET status = ?, model = ?, provider = ? WHERE id = ? AND status = 'open'
+    RETURNING run_id, person_id, own_account"""
+_COUNT = """
+    UPDATE ledger SET input_tokens = ?, output_tokens = ?, cache_read_tokens = ?,
+        cache_write_tokens = ?, estimated = ?, micro_usd = ?, pricing_version = ?, flat_rate = ?
+    WHERE id = ?"""
 
 
 def open_entry(
@@ -47,9 +55,7 @@ def open_entry(
     own_account: bool = False,
 ) -> str:
     entry_id = new_id()
-    whose = {"run_id": run_id, "person_id": person_id, "agent_id": agent_id, "tier": tier}
-    entry = {"id": entry_id, "at": tx.now, "errand_id": errand_id, "own_account": own_account}
-    tx.execute(_OPEN, entry | whose)
+    tx.sql(_OPEN, entry_id, tx.now, own_account, run_id, person_id, agent_id, tier, errand_id)
     return entry_id
 
 
@@ -57,7 +63,7 @@ def meter(tx: Transaction, request: wire.Meter) -> Done:
     run_id = _close(tx, request)
     if run_id:
         status = "failed" if _has_failed(request) else "running"
-        tx.execute(_CHANGE_LIVE_RUN, {"run_id": run_id, "status": status})
+        tx.sql("UPDATE run SET status = ? WHERE id = ? AND ended_at IS NULL", status, run_id)
     return Done(ok=run_id is not None)
 
 
@@ -69,8 +75,7 @@ def meter_other(tx: Transaction, request: wire.OtherCall) -> Done:
         tx.execute(_WHOSE.where(col(Run.id) == request.run_id)).first()
         or tx.execute(in_session.order_by(col(Run.started_at).desc()).limit(1)).first()
     )
-    entry = {"id": request.entry_id, "at": tx.now, "own_account": request.own_account}
-    tx.execute(_OPEN, entry | (run._asdict() if run else _NOBODYS))
+    tx.sql(_OPEN, request.entry_id, tx.now, request.own_account, *(run or _NOBODYS))
     return Done(ok=_close(tx, request) is not None)
 
 
@@ -107,11 +112,10 @@ def _has_failed(reading: wire.Meter) -> bool:
 def _close(tx: Transaction, reading: wire.Meter) -> str | None:
     """Count an open entry, and return its run's id. None if it was closed before."""
     status = "failed" if _has_failed(reading) else "done"
-    named = reading.model_dump(include={"entry_id", "model", "provider"})
-    closed = tx.execute(_CLOSE, named | {"status": status}).first()
-    if closed is None:
+    closed = tx.sql(_CLOSE, status, reading.model, reading.provider, reading.entry_id)
+    if not closed:
         return None
-    run_id, person_id, own_account = closed
+    run_id, person_id, own_account = closed[0]
     if reading.failure not in ("", wire.INTERRUPTED):
         whose = {"run_id": run_id, "person_id": "" if person_id == HOUSE else person_id}
         chain.record(tx, FAILED, subject=reading.failure, **whose)
@@ -119,19 +123,10 @@ def _close(tx: Transaction, reading: wire.Meter) -> str | None:
         price, version = reading.micro_usd, "reported"
         if price is None:
             price, version = pricing.micro_usd(reading, tokens), pricing.VERSION
-        house_is_flat = tx.execute(_FLAT_RATE).scalar_one()
-        flat_rate = (house_is_flat and not own_account) or pricing.is_flat_rate(reading)
-        counted = {
-            "input_tokens": tokens.input,
-            "output_tokens": tokens.output,
-            "cache_read_tokens": tokens.cache_read,
-            "cache_write_tokens": tokens.cache_write,
-            "estimated": tokens.estimated,
-            "micro_usd": price,
-            "pricing_version": version,
-            "flat_rate": flat_rate,
-        }
-        tx.execute(_CHANGE, {"entry_id": reading.entry_id, **counted})
+        ((house_is_flat,),) = tx.sql("SELECT flat_rate FROM house")
+        flat_rate = bool(house_is_flat and not own_account) or pricing.is_flat_rate(reading)
+        counts = (tokens.input, tokens.output, tokens.cache_read, tokens.cache_write)
+        tx.sql(_COUNT, *counts, tokens.estimated, price, version, flat_rate, reading.entry_id)
         # A list price of zero, as for a free model, would never reach a money cap.
         billed, count = 0 if flat_rate else price or 0, tokens.input + tokens.output
         amounts: dict[wire.Unit, int] = {
