@@ -7,9 +7,14 @@ runs alone, so it imports only the standard library."""
 import os
 import sys
 from importlib import import_module
+from pathlib import Path
+
+_PLUGIN = Path(__file__).parents[2] / "plugins" / "hearth"
 
 
 def handle(*_: object) -> None:
+    if not _PLUGIN.exists():
+        return  # the operator has taken Hearth out by hand
     try:
         if not (cause := _load(again=False) and _load(again=True)):
             return
@@ -33,7 +38,7 @@ def _load(again: bool) -> str:
     for plugin in plugins.get_plugin_manager().list_plugins():
         if plugin["name"] == "hearth":
             return "" if plugin["enabled"] else str(plugin["error"])
-    return "the plugin's folder is missing"
+    return "its plugin.yaml cannot be read"
 
 
 if not __package__:  # Hermes is loading the hook; its startup event comes after the first messages
