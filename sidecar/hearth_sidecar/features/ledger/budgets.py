@@ -67,7 +67,8 @@ def spans(tx: Transaction) -> dict[Period, Span]:
 def limits(tx: Transaction, *owner_ids: str) -> tuple[Limit, ...]:
     now = spans(tx)
     current = col(Spend.span).in_([span.name for span in now.values()])
-    return _limits(tx, now, owner_ids, tx.execute(select(Spend).where(current)).all())
+    theirs = select(Spend).where(col(Spend.owner_id).in_(owner_ids), current)
+    return _limits(tx, now, owner_ids, tx.execute(theirs).all())
 
 
 def _limits(
