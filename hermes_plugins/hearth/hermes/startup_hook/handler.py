@@ -16,10 +16,13 @@ def handle(*_: object) -> None:
     if not _PLUGIN.exists():
         return  # the operator has taken Hearth out by hand
     try:
-        if not (cause := _load(again=False) and _load(again=True)):
-            return
+        cause = _load(again=False)
+        if cause:
+            cause = _load(again=True)
     except Exception as error:
         cause = repr(error)
+    if not cause:
+        return
     try:
         print(
             f"Hermes did not load Hearth, so it stops rather than run unguarded: {cause}. "

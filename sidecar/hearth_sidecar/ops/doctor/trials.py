@@ -11,6 +11,7 @@ from hearth_sidecar.base.errors import OperatorError
 from hearth_sidecar.base.files import write_private
 from hearth_sidecar.base.home import Home
 from hearth_sidecar.hermes.hermes_home import HermesHome
+from hearth_sidecar.ops.install import bundle
 
 from .findings import GO_BACK, Finding
 
@@ -26,7 +27,7 @@ _WITHOUT_MCP = f"Take the servers out of mcp_servers in config.yaml. Or: {GO_BAC
 
 def trials(home: Home, hermes: HermesHome) -> list[Finding]:
     """They take seconds, so a pass stands until a file of Hermes or of the plugin changes."""
-    plugin, record = str(hermes.path / "plugins" / "hearth"), home.path / _RECORD
+    plugin, record = str(hermes.path / bundle.PLUGIN), home.path / _RECORD
     try:
         with_mcp = bool(hermes.config().data.get("mcp_servers"))
         tried = f"{hermes.ask_script(_SCRIPT, 'fingerprint', plugin=plugin)} {with_mcp=}"
